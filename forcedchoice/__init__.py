@@ -1,0 +1,1 @@
+"""Forced-choice psychometrics, with no dependence on the web application."""

@@ -1,0 +1,38 @@
+"""Compiled kernels, and the threads that run them."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+
+Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+def compiled(function: Kernel) -> Kernel:
+    """Kernels release the GIL and run on our own threads: numba's parallel layers are unsafe under fork."""
+    return cast(Kernel, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def cores() -> int:
+    """The cores that this process may use, or FCWEB_THREADS."""
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(os.environ.get("FCWEB_THREADS") or available or 1)
+
+
+def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+    """Results in the order of the tasks, so that they never depend on the number of cores. Do not nest."""
+    tasks = list(tasks)
+    if min(cores(), len(tasks)) <= 1:
+        return [work(task) for task in tasks]
+    return list(_pool(os.getpid(), cores()).map(work, tasks))
+
+
+@cache
+def _pool(process: int, threads: int) -> ThreadPoolExecutor:
+    # Keyed by process, because a forked child inherits the pool but not its threads.
+    return ThreadPoolExecutor(threads)
