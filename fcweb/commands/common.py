@@ -16,19 +16,20 @@ Model = TypeVar("Model", bound=BaseModel)
 
 def add_options(parser: argparse.ArgumentParser, model: type[BaseModel]) -> None:
     """A flag for each field. Lists are typed as `A,B` and mappings as `A=1,B=2`; pydantic does the rest."""
+    by_type: dict[str, dict[str, Any]] = {
+        "boolean": {"action": argparse.BooleanOptionalAction},
+        "array": {"type": _list, "action": "extend", "metavar": "A,B"},
+        "object": {"type": _mapping, "metavar": "A=1,B=2"},
+        "integer": {"type": int, "metavar": "N"},
+        "number": {"metavar": "X"},
+    }
     for name, declared in model.model_json_schema()["properties"].items():
         schema = declared.get("anyOf", [declared])[0]
         default = declared.get("default")
         note = "" if default in (None, "", [], {}) else f" Default: {default}."
-        settings: dict[str, Any] = {
-            "boolean": {"action": argparse.BooleanOptionalAction},
-            "array": {"type": _list, "action": "extend", "metavar": "A,B"},
-            "object": {"type": _mapping, "metavar": "A=1,B=2"},
-            "integer": {"type": int, "metavar": "N"},
-            "number": {"metavar": "X"},
-        }.get(schema.get("type"), {})
+        settings = by_type.get(schema.get("type"), {})
         if "enum" in schema:
-            settings |= {"choices": schema["enum"], "metavar": None}
+            settings = settings | {"choices": schema["enum"], "metavar": None}
         parser.add_argument(
             f"--{name.replace('_', '-')}",
             default=argparse.SUPPRESS,
