@@ -3,10 +3,12 @@
 Statement i has utility `u = intercept + loading * trait + error`, the error normal with variance
 `uniqueness`. A ranking is the order of the block's utilities. A pair's answer is
 
-    1 + the number of planning thresholds below (u_2 - u_1) / sqrt(uniqueness_1 + uniqueness_2)
+    1 + the number of planning thresholds below u_2 - u_1
 
-so "standardised" means divided by the error's standard deviation, not the whole difference's. The
-intercepts are part of the utilities: they shift the difference, and the thresholds stay centred on zero.
+The utilities are standardised already (loading² + uniqueness is 1 by default), so their difference is not
+divided by anything. The intercepts are part of the utilities: they shift the difference, and the thresholds
+stay centred on zero. In units of the pair's error the thresholds are therefore
+`(threshold - intercept_2 + intercept_1) / sqrt(uniqueness_1 + uniqueness_2)`.
 """
 
 from collections.abc import Sequence
