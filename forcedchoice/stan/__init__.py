@@ -1,0 +1,1 @@
+"""The Stan engine: draws from the exact posterior of the Thurstonian model."""
