@@ -1,0 +1,1 @@
+"""From rating-scale answers to a calibrated bank."""

@@ -1,0 +1,219 @@
+"""Finding the traits in a pool of statements that has no key yet."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from forcedchoice.analysis import Progress, portion, silent
+from forcedchoice.arrays import Columns, Floats
+from forcedchoice.bank import Bank, Statement
+from forcedchoice.calibration import factors
+from forcedchoice.calibration.moments import MIN_SHARED, Moments, moments
+from forcedchoice.calibration.options import MAX_FACTORS, ExplorationOptions
+from forcedchoice.calibration.pilot import Result, defined, listed, match
+from forcedchoice.calibration.scales import consistency
+from forcedchoice.errors import InputError
+from forcedchoice.responses import Ratings
+
+MAX_STATEMENTS = 1000
+MIN_SCALE_LENGTH = 3
+# A statement joins a scale only if its second-largest loading is at most this share of its largest.
+MAX_SECOND_LOADING = 0.75
+
+
+class ExploredStatement(Result):
+    item: str
+    text: str
+    loadings: tuple[float, ...]
+    communality: float
+    # The index of the factor that it loads on most, and whether it is in that factor's scale.
+    factor: int
+    chosen: bool
+
+    @property
+    def loading(self) -> float:
+        return self.loadings[self.factor]
+
+
+class Factor(Result):
+    """A rotated factor, and the scale of its top-loading statements."""
+
+    name: str
+    variance_share: float
+    statements: int
+    alpha: float | None
+    first_factor_share: float | None
+
+
+class Exploration(Result):
+    version: Literal[1] = 1
+    respondents: int
+    eigenvalues: tuple[float, ...]
+    chance_eigenvalues: tuple[float, ...]
+    suggested_factors: int
+    first_factor_share: float
+    factors: tuple[Factor, ...]
+    correlations: tuple[tuple[float, ...], ...]
+    # By factor, and within a factor from the largest loading down.
+    statements: tuple[ExploredStatement, ...]
+    converged: bool
+    warnings: tuple[str, ...]
+
+    def loading_columns(self) -> Columns:
+        rows = self.statements
+        return {
+            "item": [row.item for row in rows],
+            "text": [row.text for row in rows],
+            "scale": [self.factors[row.factor].name if row.chosen else None for row in rows],
+            **{factor.name: [row.loadings[at] for row in rows] for at, factor in enumerate(self.factors)},
+            "communality": [row.communality for row in rows],
+        }
+
+    def scree_columns(self) -> Columns:
+        numbers = range(1, len(self.eigenvalues) + 1)
+        return {"factor": numbers, "eigenvalue": self.eigenvalues, "chance": self.chance_eigenvalues}
+
+
+@threadpool_limits.wrap(
+    limits=1, user_api="blas"
+)  # On matrices this small, threads cost more than they save.
+def explore(
+    bank: Bank, ratings: Ratings, options: ExplorationOptions, progress: Progress = silent
+) -> Exploration:
+    """The bank's traits and keys play no part."""
+    pilot = match(bank.statements, ratings)
+    items = pilot.ratings.items
+    if len(items) > MAX_STATEMENTS:
+        raise InputError(f"Explore at most {MAX_STATEMENTS:,} statements at a time, not {len(items):,}.")
+    progress(0.0, "Correlating the statements")
+    observed = moments(pilot.ratings.answers)
+    _check_correlations(items, observed)
+    eigenvalues = factors.eigenvalues(observed.correlations)
+    chance = factors.chance_eigenvalues(
+        pilot.ratings.answers, observed.counts, options.seed, portion(progress, 0.05, 0.6)
+    )
+    suggested = int(np.cumprod(eigenvalues > chance).sum())
+    most = min(factors.most_factors(len(items)), MAX_FACTORS)
+    count = options.factors or int(np.clip(suggested, 1, most))
+    if count > most:
+        raise InputError(f"{len(items)} statements can identify at most {most} factors, not {count}.")
+    progress(0.6, "Extracting the factors")
+    extraction = factors.extract(observed.correlations, count)
+    progress(0.8, "Rotating the factors")
+    pattern, correlations = factors.rotate(extraction.loadings, np.random.default_rng(options.seed))
+    statements = _place(pilot.statements, pattern, extraction.uniquenesses, options)
+    shares = factors.explained(pattern, correlations)
+    return Exploration(
+        respondents=len(pilot.ratings.ids),
+        eigenvalues=eigenvalues.tolist(),
+        chance_eigenvalues=chance.tolist(),
+        suggested_factors=suggested,
+        first_factor_share=eigenvalues[0] / len(items),
+        factors=tuple(_factor(at, shares[at], statements, items, observed) for at in range(count)),
+        correlations=correlations.tolist(),
+        statements=statements,
+        converged=extraction.converged,
+        warnings=(*pilot.warnings, *_warnings(items, extraction, suggested, len(pilot.ratings.ids))),
+    )
+
+
+def build_scales(
+    bank: Bank, exploration: Exploration, names: Mapping[str, str] = {}, reverse: Sequence[str] = ()
+) -> Bank:
+    """A bank of the chosen statements with their new traits and keys, ready to be calibrated.
+
+    `names` renames factors, and an empty name drops one. Factors in `reverse` point the other way.
+    """
+    known = [factor.name for factor in exploration.factors]
+    if unknown := [name for name in (*names, *reverse) if name not in known]:
+        raise InputError(f"There is no factor {unknown[0]}. The factors are {listed(known)}.")
+    statement_of = {statement.item: statement for statement in bank.statements}
+    chosen = []
+    for row in exploration.statements:
+        factor = known[row.factor]
+        if row.chosen and row.item in statement_of and (trait := names.get(factor, factor)):
+            key: Literal[1, -1] = 1 if (row.loading > 0) != (factor in reverse) else -1
+            # Parameters that were estimated for another trait do not carry over.
+            blank = replace(statement_of[row.item], loading=None, loading_se=None, uniqueness=None)
+            chosen.append(replace(blank, trait=trait, keying=key, alpha=None, delta=None, tau=None))
+    if not chosen:
+        raise InputError(f"No scale has {MIN_SCALE_LENGTH} statements that load clearly on its factor.")
+    kept = {statement.item for statement in chosen}
+    return Bank(tuple(replace(one, enemies=tuple(filter(kept.__contains__, one.enemies))) for one in chosen))
+
+
+def _check_correlations(items: Sequence[str], observed: Moments) -> None:
+    for wrong, message in (
+        (
+            np.isnan(observed.correlations),
+            f"Exploring needs varied answers to every two statements from at least {MIN_SHARED} "
+            "of the same respondents, which these lack",
+        ),
+        (
+            (np.abs(observed.correlations) > 1 - 1e-9) & (observed.counts > 3 * MIN_SHARED),
+            "These statements have identical or mirrored answers, so remove one of each two",
+        ),
+    ):
+        if pairs := [
+            f"{items[first]} with {items[second]}" for first, second in np.argwhere(np.triu(wrong, 1))
+        ]:
+            raise InputError(f"{message}: {listed(pairs)}.")
+
+
+def _place(
+    statements: Sequence[Statement], pattern: Floats, uniquenesses: Floats, options: ExplorationOptions
+) -> tuple[ExploredStatement, ...]:
+    sizes = np.sort(np.pad(np.abs(pattern), ((0, 0), (1, 0))), axis=1)
+    largest, factor = sizes[:, -1], np.abs(pattern).argmax(axis=1)
+    clear = (largest >= options.min_loading) & (sizes[:, -2] <= MAX_SECOND_LOADING * largest)
+    order = np.lexsort((-largest, factor))
+    chosen: set[int] = set()
+    for at in range(pattern.shape[1]):
+        top = order[(factor[order] == at) & clear[order]][: options.scale_length]
+        chosen.update(top.tolist() if len(top) >= MIN_SCALE_LENGTH else ())
+    return tuple(
+        ExploredStatement(
+            item=statements[row].item,
+            text=statements[row].text,
+            loadings=pattern[row].tolist(),
+            communality=1 - uniquenesses[row],
+            factor=int(factor[row]),
+            chosen=row in chosen,
+        )
+        for row in order
+    )
+
+
+def _factor(
+    at: int, share: float, statements: Sequence[ExploredStatement], items: Sequence[str], observed: Moments
+) -> Factor:
+    scale = [row for row in statements if row.chosen and row.factor == at]
+    columns = [items.index(row.item) for row in scale]
+    within = observed.correlations[np.ix_(columns, columns)]
+    keys = np.sign([row.loading for row in scale])
+    return Factor(
+        name=f"F{at + 1}",
+        variance_share=share,
+        statements=len(scale),
+        alpha=defined(consistency(within, observed.deviations[columns], keys).alpha),
+        first_factor_share=factors.eigenvalues(within)[0] / len(scale) if scale else None,
+    )
+
+
+def _warnings(
+    items: Sequence[str], extraction: factors.Extraction, suggested: int, respondents: int
+) -> list[str]:
+    at_limit = np.flatnonzero(extraction.uniquenesses < factors.MIN_UNIQUENESS * 1.001)
+    checks = {
+        "No factor is larger than shuffled answers would give: the statements have little in common.": not suggested,
+        "The extraction did not converge. Try fewer factors.": not extraction.converged,
+        f"The factors explain all the variance of {listed([items[row] for row in at_limit])} (a Heywood case), "
+        "which usually means too many factors.": len(at_limit) > 0,
+        "With no more respondents than statements, the factors are unlikely to hold in another sample.": (
+            respondents <= len(items)
+        ),
+    }
+    return [warning for warning, applies in checks.items() if applies]
