@@ -207,13 +207,16 @@ def _warnings(
     items: Sequence[str], extraction: factors.Extraction, suggested: int, respondents: int
 ) -> list[str]:
     at_limit = np.flatnonzero(extraction.uniquenesses < factors.MIN_UNIQUENESS * 1.001)
-    checks = {
-        "No factor is larger than shuffled answers would give: the statements have little in common.": not suggested,
-        "The extraction did not converge. Try fewer factors.": not extraction.converged,
-        f"The factors explain all the variance of {listed([items[row] for row in at_limit])} (a Heywood case), "
-        "which usually means too many factors.": len(at_limit) > 0,
-        "With no more respondents than statements, the factors are unlikely to hold in another sample.": (
-            respondents <= len(items)
-        ),
-    }
-    return [warning for warning, applies in checks.items() if applies]
+    warnings = []
+    if not suggested:
+        warnings.append("No factor stands out from shuffled answers: the statements have little in common.")
+    if not extraction.converged:
+        warnings.append("The extraction did not converge. Try fewer factors.")
+    if len(at_limit):
+        warnings.append(
+            f"The factors explain all the variance of {listed([items[row] for row in at_limit])} "
+            "(a Heywood case), which usually means too many factors."
+        )
+    if respondents <= len(items):
+        warnings.append("With so few respondents, the factors are unlikely to hold in another sample.")
+    return warnings

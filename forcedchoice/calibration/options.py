@@ -1,4 +1,4 @@
-"""The options of calibrating and exploring, apart from the analyses so that forms and commands load quickly."""
+"""Options, kept apart from the analyses so that pages and commands load quickly."""
 
 from pydantic import Field
 
