@@ -1,0 +1,127 @@
+"""The columns that each layout gives a form, and where they are in a file."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple, get_args
+
+from forcedchoice.errors import InputError
+from forcedchoice.form import Form
+from forcedchoice.tables.cells import listed, plain
+from forcedchoice.tables.options import Layout
+from forcedchoice.tables.records import Records
+
+LAYOUTS: tuple[Layout, ...] = get_args(Layout)
+_QUALTRICS_PICK = re.compile(r"q([0-9]+)_([01])(?![0-9])")
+
+
+class Question(NamedTuple):
+    """One answer column. `flipped` are its names with the two statements the other way round."""
+
+    block: int
+    name: str
+    other_names: tuple[str, ...] = ()
+    flipped: tuple[str, ...] = ()
+
+
+def possible_layouts(form: Form) -> tuple[Layout, ...]:
+    return tuple(layout for layout in LAYOUTS if layout != "graded" or form.all_pairs)
+
+
+def questions_of(form: Form, layout: Layout) -> list[Question]:
+    questions = []
+    for index, block in enumerate(form.blocks):
+        items = [statement.item for statement in block.statements]
+        if layout == "graded":
+            questions.append(Question(index, block.name, (f"X{block.name}",)))  # R puts X before a digit.
+        elif layout == "most-least":
+            questions += [Question(index, f"{block.name}_{pick}") for pick in ("most", "least")]
+        elif layout == "ranks":
+            questions += [
+                Question(index, item, (f"{block.name}_{item}", f"{block.name}_{position}"))
+                for position, item in enumerate(items, 1)
+            ]
+        else:
+            questions += [
+                Question(index, a + b, (f"{block.name}_{a}{b}", f"{a}_{b}"), (b + a, f"{b}_{a}"))
+                for a, b in combinations(items, 2)
+            ]
+    # A name that two blocks would share gives way to the one that starts with the block's name.
+    uses = Counter(plain(name) for question in questions for name in (question.name, *question.flipped[:1]))
+    return [
+        Question(question.block, question.other_names[0], question.other_names[1:] * (layout == "ranks"))
+        if layout in ("ranks", "pairwise")
+        and (uses[plain(question.name)] > 1 or plain(question.name) == "id")
+        else question
+        for question in questions
+    ]
+
+
+def answer_names(form: Form) -> list[str]:
+    """Every name that an answer column may have."""
+    return [
+        name
+        for layout in possible_layouts(form)
+        for question in questions_of(form, layout)
+        for name in (question.name, *question.other_names, *question.flipped)
+    ]
+
+
+def locate(records: Records, form: Form, layout: Layout) -> list[int | None]:
+    """The column of each question."""
+    questions = questions_of(form, layout)
+    if not records.header_row and not {plain(q.name) for q in questions} & {
+        *map(plain, records.options.columns)
+    }:
+        return in_order(records, len(questions))
+    picks = _qualtrics_picks(records, form) if layout == "most-least" else [()] * len(questions)
+    return [
+        records.find(question.name, *question.other_names, *question.flipped, *more)
+        for question, more in zip(questions, picks, strict=True)
+    ]
+
+
+def in_order(records: Records, count: int) -> list[int | None]:
+    """Without a header, the answers are all the columns, or all after a first one of distinct ids."""
+    spare = len(records.names) - count
+    if spare == 0 or (spare == 1 and len(set(records.texts(0))) > 0.9 * len(records.rows)):
+        return list(range(spare, len(records.names)))
+    return [None] * count
+
+
+def _qualtrics_picks(records: Records, form: Form) -> list[tuple[str, ...]]:
+    """Question b is the block of that name where blocks are numbered, and otherwise the bth block."""
+    found: dict[tuple[int, int], list[str]] = {}
+    for name in records.names:
+        if match := _QUALTRICS_PICK.match(plain(name)):
+            found.setdefault((int(match[1]), int(match[2])), []).append(name)
+    digits = [re.fullmatch(r"\D*([0-9]+)", block.name) for block in form.blocks]
+    numbers = [int(match[1]) for match in digits if match]
+    if len(set(numbers)) < len(form.blocks):
+        numbers = list(range(1, len(form.blocks) + 1))
+    picks = []
+    for key in ((block, pick) for block in numbers for pick in (0, 1)):
+        names = found.get(key, [])
+        names = [name for name in names if "group" in plain(name)] or names
+        picks.append(tuple(names) if len(names) == 1 else ())
+    return picks
+
+
+def guess_layout(records: Records, form: Form) -> Layout:
+    """The layout whose columns the file has."""
+    shares = {layout: _share_found(locate(records, form, layout)) for layout in possible_layouts(form)}
+    best = [layout for layout, share in shares.items() if share == max(shares.values())]
+    if not max(shares.values()):
+        examples = "; ".join(
+            f"{layout}: {listed([question.name for question in questions_of(form, layout)], 2)}"
+            for layout in shares
+        )
+        raise InputError(f"No column holds answers to this form ({examples}). {records.describe_columns()}")
+    if len(best) > 1:
+        raise InputError(f"The columns could be the {' or the '.join(best)} layout. Choose the layout.")
+    return best[0]
+
+
+def _share_found(columns: Sequence[int | None]) -> float:
+    return sum(column is not None for column in columns) / len(columns)

@@ -1,0 +1,85 @@
+"""How to read a file. Each class adds to the one before, so one object serves the whole import."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from forcedchoice.form import MAX_CATEGORIES
+
+Layout = Literal["graded", "ranks", "most-least", "pairwise"]
+Encoding = Literal[
+    "utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030", "big5", "euc-kr"
+]
+
+
+class ReadOptions(BaseModel):
+    """From bytes to cells."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    sheet: str | None = Field(None, title="Sheet", description="The workbook's sheet. Default: the first.")
+    encoding: Encoding | None = Field(
+        None, title="Text encoding", description="Default: UTF-8, UTF-16 or Western Windows, as detected."
+    )
+    separator: Literal["comma", "semicolon", "tab", "bar", "space"] | None = Field(
+        None, title="Separator", description="What stands between cells. Default: as detected."
+    )
+
+
+class TableOptions(ReadOptions):
+    """From cells to named columns."""
+
+    header_row: int | None = Field(
+        None, ge=0, title="Header row", description="The row of column names, 0 if none. Default: as found."
+    )
+    decimal: Literal["point", "comma"] | None = Field(
+        None, title="Decimal mark", description="Needed only where the numbers leave it open."
+    )
+    columns: dict[str, str] = Field(
+        {}, title="Columns", description="Columns that the file names differently, as EXPECTED=ACTUAL."
+    )
+    where: dict[str, str] = Field({}, title="Filter", description="Keep only the rows with COLUMN=VALUE.")
+    missing: tuple[str, ...] = Field(
+        (), title="Missing codes", description="Values that mean no answer, besides an empty cell and NA."
+    )
+
+
+class RatingOptions(TableOptions):
+    """From named columns to each respondent's answers."""
+
+    id_column: str | None = Field(
+        None, title="Id column", description="Default: id or ResponseId, or else respondents are numbered."
+    )
+    categories: int | None = Field(
+        None,
+        ge=2,
+        le=MAX_CATEGORIES,
+        title="Categories",
+        description="The points on the answer scale. Needed where the answers do not make it plain.",
+    )
+    lowest: int = Field(
+        1, ge=-5, le=1, title="Lowest code", description="0 for a scale or ranks that start at 0."
+    )
+    reverse: bool = Field(False, title="Reversed", description="The file's answers run the other way.")
+    labels: dict[str, str] = Field(
+        {}, title="Label codes", description="The number that each label stands for, as LABEL=NUMBER."
+    )
+    set_aside: Literal["nothing", "cells", "rows"] = Field(
+        "nothing",
+        title="Set aside",
+        description="Go on despite problems: count bad cells as skipped, or leave out their whole rows.",
+    )
+
+
+class ResponseOptions(RatingOptions):
+    layout: Layout | None = Field(
+        None, title="Layout", description="How the answers are laid out. Default: from the column names."
+    )
+    orders: bool = Field(
+        False,
+        title="Ranks are given as orders",
+        description="A block's first column holds the statement ranked first, and so on.",
+    )
+    skip_absent: bool = Field(
+        False, title="Allow absent columns", description="Count answers that have no column as skipped."
+    )

@@ -1,0 +1,150 @@
+"""Answers to a form, in and out of the four layouts."""
+
+import numpy as np
+
+from forcedchoice.arrays import Codes, Columns, Flags
+from forcedchoice.errors import InputError
+from forcedchoice.form import Block, Form
+from forcedchoice.responses import Responses
+from forcedchoice.tables.cells import counted, listed, number, plain
+from forcedchoice.tables.layouts import (
+    Question,
+    answer_names,
+    guess_layout,
+    locate,
+    possible_layouts,
+    questions_of,
+)
+from forcedchoice.tables.options import Layout, ResponseOptions
+from forcedchoice.tables.rankings import Coding, translate
+from forcedchoice.tables.records import Records, records_of
+from forcedchoice.tables.respondents import ID_NAMES, Respondents, mirrored, respondent_columns
+from forcedchoice.tables.table import Imported, Table
+
+IMPOSSIBLE: dict[Coding, str] = {
+    "ranks": "Two statements of block {} have the same rank",
+    "orders": "One statement of block {} is ranked twice",
+    "most-least": "One statement of block {} is picked as both most and least",
+    "pairwise": "The comparisons of block {} go round in a circle",
+}
+
+
+def response_records(table: Table, form: Form, options: ResponseOptions) -> Records:
+    return records_of(table, options, [*ID_NAMES, *answer_names(form)])
+
+
+def responses_from_table(
+    table: Table, form: Form, options: ResponseOptions | None = None
+) -> Imported[Responses]:
+    options = options or ResponseOptions()
+    records = response_records(table, form, options)
+    layout = options.layout or guess_layout(records, form)
+    if layout not in possible_layouts(form):
+        raise InputError("The graded layout needs a form of pairs. Choose ranks, most-least or pairwise.")
+    if options.orders and layout != "ranks":
+        raise InputError(f"Only ranks can be given as orders, and this is the {layout} layout.")
+    questions = questions_of(form, layout)
+    records.check_mapping([*(question.name for question in questions), "id"])
+    columns = locate(records, form, layout)
+    absent = [question.name for question, column in zip(questions, columns, strict=True) if column is None]
+    if len(absent) == len(questions):
+        raise InputError(
+            f"The {layout} layout needs {counted(len(absent), 'column')}: {listed(absent, 4)}. "
+            + records.describe_columns()
+        )
+    if absent and not options.skip_absent:
+        raise InputError(
+            f"The file has no column for {listed(absent)}. Map the columns, or allow absent ones "
+            "(skip_absent) to count them as skipped."
+        )
+
+    respondents = Respondents(records, options, columns)
+    respondents.detected["layout"] = layout
+    if options.layout is None:
+        respondents.notes.append(f"The columns are those of the {layout} layout.")
+    if absent:
+        respondents.notes.append(f"Counted as skipped, having no column: {listed(absent)}.")
+    if layout == "graded":
+        return respondents.finish(Responses, *respondents.scale())
+    coding: Coding = "orders" if options.orders else layout
+    return respondents.finish(Responses, _comparisons(respondents, form, questions, coding), 2)
+
+
+def _comparisons(respondents: Respondents, form: Form, questions: list[Question], coding: Coding) -> Codes:
+    codes = _codes(respondents, form, questions, coding)
+    owners = np.array([question.block for question in questions])
+    answers = np.zeros((len(codes), len(form.comparisons)), np.int8, order="F")
+    for index, block in enumerate(form.blocks):
+        own = np.flatnonzero(owners == index)
+        settled, possible = translate(codes[:, own], len(block.statements), coding, "pairwise")
+        answers[:, form.columns[index]] = settled
+        if not possible.all():
+            columns = [column for at in own if (column := respondents.columns[at]) is not None]
+            _report_impossible(respondents, ~possible, columns, IMPOSSIBLE[coding].format(block.name))
+    return mirrored(answers, 2) if respondents.options.reverse else answers
+
+
+def _codes(respondents: Respondents, form: Form, questions: list[Question], coding: Coding) -> Codes:
+    lowest, records = respondents.options.lowest, respondents.records
+    blocks = [form.blocks[question.block] for question in questions]
+    if coding != "pairwise":
+        names = [] if coding == "ranks" else [_positions_by_name(block, lowest) for block in blocks]
+        sizes = [len(block.statements) for block in blocks]
+        return respondents.within(respondents.numbers(names), lowest, sizes)
+    advice = "Write 1 if the first statement is preferred and 0 if the second is, or give label codes (2=0)."
+    codes = respondents.within(respondents.numbers(), 0, [2] * len(questions), advice)
+    for index, (question, column) in enumerate(zip(questions, respondents.columns, strict=True)):
+        if column is None or plain(records.names[column]) not in map(plain, question.flipped):
+            codes[:, index] = mirrored(codes[:, index], 2)
+    return codes
+
+
+def _positions_by_name(block: Block, lowest: int) -> dict[str, int]:
+    """A pick may be given as the statement's name or wording. A number is always a position."""
+    return {
+        plain(name): position
+        for position, statement in enumerate(block.statements, lowest)
+        for name in (statement.item, statement.text)
+        if name and number(name) is None
+    }
+
+
+def _report_impossible(respondents: Respondents, rows: Flags, columns: list[int], message: str) -> None:
+    records = respondents.records
+
+    def describe(place: int) -> str:
+        cells = records.table.cells[records.indices[place], columns]
+        return f"{message}: {listed([records.table.texts[cell] or 'empty' for cell in cells])}."
+
+    respondents.report(rows, listed([records.names[column] for column in columns]), describe)
+
+
+def fitting_layouts(form: Form, responses: Responses) -> list[Layout]:
+    """The layouts that hold these answers without loss."""
+    return [layout for layout in possible_layouts(form) if _cells(form, responses, layout) is not None]
+
+
+def response_columns(form: Form, responses: Responses, layout: Layout) -> Columns:
+    cells = _cells(form, responses, layout) if layout in possible_layouts(form) else None
+    if cells is None:
+        fitting = " or ".join(fitting_layouts(form, responses))
+        raise InputError(f"The {layout} layout cannot hold these answers. Choose {fitting}.")
+    names = [question.name for question in questions_of(form, layout)]
+    if layout == "pairwise":
+        return respondent_columns(responses, names, mirrored(cells, 2), lowest=0)
+    return respondent_columns(responses, names, cells)
+
+
+def _cells(form: Form, responses: Responses, layout: Layout) -> Codes | None:
+    if layout != "graded" and responses.categories > 2:
+        return None
+    if layout == "graded" or layout == "pairwise":
+        return responses.answers
+    parts = []
+    for block, columns in zip(form.blocks, form.columns, strict=True):
+        answers, size = responses.answers[:, columns], len(block.statements)
+        cells, _ = translate(answers, size, "pairwise", layout)
+        if not np.array_equal(translate(cells, size, layout, "pairwise")[0], answers):
+            return None
+        parts.append(cells)
+    return np.hstack(parts)
