@@ -17,12 +17,16 @@ class ReadOptions(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    sheet: str | None = Field(None, title="Sheet", description="The workbook's sheet. Default: the first.")
+    sheet: str | None = Field(
+        default=None, title="Sheet", description="The workbook's sheet. Default: the first."
+    )
     encoding: Encoding | None = Field(
-        None, title="Text encoding", description="Default: UTF-8, UTF-16 or Western Windows, as detected."
+        default=None,
+        title="Text encoding",
+        description="Default: UTF-8, UTF-16 or Western Windows, as detected.",
     )
     separator: Literal["comma", "semicolon", "tab", "bar", "space"] | None = Field(
-        None, title="Separator", description="What stands between cells. Default: as detected."
+        default=None, title="Separator", description="What stands between cells. Default: as detected."
     )
 
 
@@ -30,17 +34,26 @@ class TableOptions(ReadOptions):
     """From cells to named columns."""
 
     header_row: int | None = Field(
-        None, ge=0, title="Header row", description="The row of column names, 0 if none. Default: as found."
+        default=None,
+        ge=0,
+        title="Header row",
+        description="The row of column names, 0 if none. Default: as found.",
     )
     decimal: Literal["point", "comma"] | None = Field(
-        None, title="Decimal mark", description="Needed only where the numbers leave it open."
+        default=None, title="Decimal mark", description="Needed only where the numbers leave it open."
     )
     columns: dict[str, str] = Field(
-        {}, title="Columns", description="Columns that the file names differently, as EXPECTED=ACTUAL."
+        default={},
+        title="Columns",
+        description="Columns that the file names differently, as EXPECTED=ACTUAL.",
     )
-    where: dict[str, str] = Field({}, title="Filter", description="Keep only the rows with COLUMN=VALUE.")
+    where: dict[str, str] = Field(
+        default={}, title="Filter", description="Keep only the rows with COLUMN=VALUE."
+    )
     missing: tuple[str, ...] = Field(
-        (), title="Missing codes", description="Values that mean no answer, besides an empty cell and NA."
+        default=(),
+        title="Missing codes",
+        description="Values that mean no answer, besides an empty cell and NA.",
     )
 
 
@@ -48,24 +61,28 @@ class RatingOptions(TableOptions):
     """From named columns to each respondent's answers."""
 
     id_column: str | None = Field(
-        None, title="Id column", description="Default: id or ResponseId, or else respondents are numbered."
+        default=None,
+        title="Id column",
+        description="Default: id or ResponseId, or else respondents are numbered.",
     )
     categories: int | None = Field(
-        None,
+        default=None,
         ge=2,
         le=MAX_CATEGORIES,
         title="Categories",
         description="The points on the answer scale. Needed where the answers do not make it plain.",
     )
     lowest: int = Field(
-        1, ge=-5, le=1, title="Lowest code", description="0 for a scale or ranks that start at 0."
+        default=1, ge=-5, le=1, title="Lowest code", description="0 for a scale or ranks that start at 0."
     )
-    reverse: bool = Field(False, title="Reversed", description="The file's answers run the other way.")
+    reverse: bool = Field(
+        default=False, title="Reversed", description="The file's answers run the other way."
+    )
     labels: dict[str, str] = Field(
-        {}, title="Label codes", description="The number that each label stands for, as LABEL=NUMBER."
+        default={}, title="Label codes", description="The number that each label stands for, as LABEL=NUMBER."
     )
     set_aside: Literal["nothing", "cells", "rows"] = Field(
-        "nothing",
+        default="nothing",
         title="Set aside",
         description="Go on despite problems: count bad cells as skipped, or leave out their whole rows.",
     )
@@ -73,13 +90,17 @@ class RatingOptions(TableOptions):
 
 class ResponseOptions(RatingOptions):
     layout: Layout | None = Field(
-        None, title="Layout", description="How the answers are laid out. Default: from the column names."
+        default=None,
+        title="Layout",
+        description="How the answers are laid out. Default: from the column names.",
     )
     orders: bool = Field(
-        False,
+        default=False,
         title="Ranks are given as orders",
         description="A block's first column holds the statement ranked first, and so on.",
     )
     skip_absent: bool = Field(
-        False, title="Allow absent columns", description="Count answers that have no column as skipped."
+        default=False,
+        title="Allow absent columns",
+        description="Count answers that have no column as skipped.",
     )

@@ -62,9 +62,14 @@ class _Rows:
             raise InputError(f"The {what} has {counted(len(problems), 'problem')}.", problems)
 
 
-def bank_from_table(table: Table, options: TableOptions | None = None) -> Imported[Bank]:
+def bank_from_table(
+    table: Table, options: TableOptions | None = None, default_trait: str = ""
+) -> Imported[Bank]:
+    """`default_trait` goes to statements that have none, as in a pool with no key yet."""
     options = options or TableOptions()
-    rows = _read_rows(records_of(table, options, _all_names(BANK_COLUMNS)), BANK_COLUMNS)
+    rows = _read_rows(
+        records_of(table, options, _all_names(BANK_COLUMNS)), BANK_COLUMNS, default_trait=default_trait
+    )
     # An enemy may stand in a row that the filter leaves out.
     unfiltered = records_of(table, options.model_copy(update={"where": {}}), _all_names(BANK_COLUMNS))
     known = set(unfiltered.texts(rows.columns["item"]))
@@ -108,13 +113,19 @@ def _all_names(columns: dict[str, tuple[str, ...]]) -> list[str]:
     return [name for own, others in columns.items() for name in (own, *others)]
 
 
-def _read_rows(records: Records, wanted: dict[str, tuple[str, ...]], reserved: Sequence[int] = ()) -> _Rows:
+def _read_rows(
+    records: Records,
+    wanted: dict[str, tuple[str, ...]],
+    reserved: Sequence[int] = (),
+    default_trait: str = "",
+) -> _Rows:
     if len(records.rows) > MAX_STATEMENTS:
         raise InputError(f"The table has more than the limit of {MAX_STATEMENTS:,} statements.")
     records.check_mapping(wanted)
     found = {name: records.find(name, *others) for name, others in wanted.items()}
     columns = {name: column for name, column in found.items() if column is not None}
-    if absent := [name for name in wanted if name in REQUIRED and name not in columns]:
+    required = [name for name in REQUIRED if name in wanted and not (name == "trait" and default_trait)]
+    if absent := [name for name in required if name not in columns]:
         raise InputError(f"The file has no {' or '.join(absent)} column. {records.describe_columns()}")
     texts = {name: records.texts(column) for name, column in columns.items()}
     tags = {name: records.texts(at) for name, at in records.others({*columns.values(), *reserved}).items()}
@@ -125,6 +136,7 @@ def _read_rows(records: Records, wanted: dict[str, tuple[str, ...]], reserved: S
         fields: dict[str, Any] = {
             name: texts[name][place] for name in ("item", "trait", "text") if name in texts
         }
+        fields["trait"] = fields.get("trait") or default_trait
         for name in NUMBERS:
             if name in columns and not np.isnan(value := float(numbers[columns[name]][place])):
                 fields[name] = value
