@@ -1,0 +1,1 @@
+"""Work that runs outside the request: the job row, its queue and its supervision."""

@@ -1,0 +1,23 @@
+"""The routes under /api/v1/."""
+
+from django.urls import path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from rest_framework.routers import DefaultRouter
+
+from apps.jobs.api import JobViewSet
+from apps.projects.api import MemberViewSet, ProjectViewSet
+
+app_name = "api"
+
+router = DefaultRouter()
+router.include_format_suffixes = False
+router.register("projects", ProjectViewSet)
+router.register("members", MemberViewSet)
+router.register("jobs", JobViewSet)
+
+urlpatterns = [
+    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    # The split view keeps its script out of the page, as the content security policy requires.
+    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+    *router.urls,
+]

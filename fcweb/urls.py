@@ -1,0 +1,12 @@
+from django.contrib import admin
+from django.urls import include, path
+
+admin.site.site_header = admin.site.site_title = "fcweb administration"
+
+urlpatterns = [
+    path("", include("apps.projects.urls")),
+    path("", include("apps.projects.account_urls")),
+    path("", include("apps.jobs.urls")),
+    path("api/v1/", include("fcweb.api")),
+    path("admin/", admin.site.urls),
+]
