@@ -25,6 +25,7 @@ INSTALLED_APPS = [
     "apps.web",
     "apps.projects",
     "apps.jobs",
+    "apps.items",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.jobs.models import ACTIVE, Job, Queue, State
@@ -58,15 +59,20 @@ def cancel_job(job: Job) -> None:
     job.refresh_from_db()
 
 
+def requeue(unchanged: QuerySet[Job], job: Job) -> bool:
+    """`unchanged` selects the job only if nobody else has dealt with it in the meantime."""
+    if not unchanged.update(state=State.QUEUED, seen_at=timezone.now(), started_at=None, progress=0, step=""):
+        return False
+    send(job)
+    return True
+
+
 def sweep(patience: timedelta = PATIENCE) -> None:
     """Queues again each job whose worker or message has been lost."""
-    now = timezone.now()
-    silent = Job.objects.filter(state__in=ACTIVE, seen_at__lte=now - patience)
+    silent = Job.objects.filter(state__in=ACTIVE, seen_at__lte=timezone.now() - patience)
     for job in silent.order_by("pk"):
         if job.state == State.RUNNING and job.attempt >= MAX_ATTEMPTS:
             end(job, State.CRASHED, error=f"The job lost its worker {job.attempt} times, and was given up.")
-        elif silent.filter(pk=job.pk).update(state=State.QUEUED, seen_at=now, progress=0, step=""):
-            send(job)
-        else:
+        elif not requeue(silent.filter(pk=job.pk), job):
             continue
         shutil.rmtree(job.scratch_folder, ignore_errors=True)

@@ -5,9 +5,10 @@ import multiprocessing
 import os
 import shutil
 import signal
+import threading
 import time
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any
 
@@ -15,6 +16,7 @@ from django.conf import settings
 from django.db import OperationalError, close_old_connections
 from django.utils import timezone
 
+from apps.jobs.actions import requeue
 from apps.jobs.models import Job, State
 from apps.jobs.running import end
 
@@ -25,6 +27,8 @@ BEAT_SECONDS = 0.4
 # The fork server has imported everything and runs no threads, so a child starts at once, and safely.
 processes = multiprocessing.get_context("forkserver")
 processes.set_forkserver_preload(["apps.jobs.child"])
+
+shutting_down = threading.Event()
 
 
 def supervise(job: Job) -> None:
@@ -37,8 +41,11 @@ def supervise(job: Job) -> None:
         finally:
             _stop(child)
             shutil.rmtree(job.scratch_folder, ignore_errors=True)
-    # Has no effect unless the child died before it could record its own end.
-    end(job, State.CRASHED, error=_explain_death(child.exitcode))
+    # Neither has any effect on a job that has already ended.
+    if shutting_down.is_set():
+        requeue(job.this_attempt(), job)
+    else:
+        end(job, State.CRASHED, error=_explain_death(child.exitcode))
 
 
 def _work(job_id: int, attempt: int, reporter: Connection) -> None:
@@ -50,7 +57,7 @@ def _work(job_id: int, attempt: int, reporter: Connection) -> None:
 def _watch(job: Job, child: BaseProcess, reports: Connection) -> None:
     hours = settings.JOB_HOURS[job.queue]
     deadline = time.monotonic() + 3600 * hours
-    while child.is_alive():
+    while child.is_alive() and not shutting_down.is_set():
         if time.monotonic() > deadline:
             end(job, State.FAILED, error=f"The job was stopped at its time limit of {hours:g} hours.")
             return
@@ -69,7 +76,7 @@ def _listen(child: BaseProcess, reports: Connection) -> dict[str, Any]:
     latest = {}
     until = time.monotonic() + BEAT_SECONDS
     while (left := until - time.monotonic()) > 0 and child.is_alive():
-        if reports in multiprocessing.connection.wait([reports, child.sentinel], left):
+        if reports in wait([reports, child.sentinel], left):
             share, step = reports.recv()
             latest = {"progress": min(1.0, max(0.0, share)), "step": step[:200]}
     return latest

@@ -4,11 +4,12 @@ from multiprocessing import forkserver
 from typing import Any
 
 from celery import bootsteps
+from celery.signals import worker_shutting_down
 from django.db import close_old_connections
 
 from apps.jobs.actions import TASK, sweep
 from apps.jobs.running import claim
-from apps.jobs.supervision import supervise
+from apps.jobs.supervision import shutting_down, supervise
 from fcweb.celery import app
 
 SWEEP_SECONDS = 15
@@ -16,8 +17,14 @@ SWEEP_SECONDS = 15
 
 @app.task(name=TASK)
 def run(job_id: int) -> None:
-    if job := claim(job_id):
+    if not shutting_down.is_set() and (job := claim(job_id)):
         supervise(job)
+
+
+@worker_shutting_down.connect
+def hand_back_jobs(**details: Any) -> None:
+    """Celery would wait for running tasks, and a Stan fit can take hours."""
+    shutting_down.set()
 
 
 class Housekeeping(bootsteps.StartStopStep):
