@@ -1,0 +1,1 @@
+"""Item banks: statements, trait correlations and desirability ratings."""
