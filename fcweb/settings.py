@@ -25,6 +25,7 @@ INSTALLED_APPS = [
     "apps.web",
     "apps.projects",
     "apps.jobs",
+    "apps.uploads",
     "apps.items",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -105,10 +106,9 @@ AUTH_PASSWORD_VALIDATORS = [
 SESSION_COOKIE_NAME = "fcweb_session"
 CSRF_COOKIE_NAME = "fcweb_csrf"
 
+LANGUAGE_CODE = "en-gb"
 USE_I18N = False
 TIME_ZONE = "UTC"
-DATE_FORMAT = "j M Y"
-DATETIME_FORMAT = "j M Y, H:i e"
 
 STATIC_URL = "static/"
 STATICFILES_DIRS = [ASSETS / "static", ("plotly", str(files("plotly") / "package_data"))]

@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
             held.enter_context(FileLock(data_folder() / "serve.lock", blocking=False))
         except Timeout:
             raise InputError(
-                f"Another fcweb server is using {data_folder()}. Stop it, or set FCWEB_DATA to another folder."
+                f"Another server is using {data_folder()}. Stop it, or set FCWEB_DATA to another folder."
             ) from None
         _prepare_data()
         held.enter_context(local_workers())
@@ -65,15 +65,16 @@ def _prepare_data() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "fcweb.settings"
     django.setup()
     from apps.jobs.actions import sweep
+    from apps.jobs.models import Queue
     from fcweb.celery import app
 
     call_command("migrate", verbosity=0, skip_checks=True)
     if not settings.REDIS_URL:
-        # This broker never drops old messages. No worker is running yet and the job rows are the truth,
-        # so start it afresh, make its tables before two workers race to, and queue what was left unfinished.
-        settings.BROKER_FILE.unlink(missing_ok=True)
+        # This broker never drops old messages. No worker is running yet and the job rows are the truth, so
+        # empty it (which also makes its tables before two workers race to) and queue what is unfinished.
         with app.connection_for_write() as broker:
-            broker.SimpleQueue("quick").qsize()
+            for queue in Queue.values:
+                broker.SimpleQueue(queue).clear()
         sweep(patience=timedelta(0))
 
 
