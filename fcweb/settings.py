@@ -27,6 +27,7 @@ INSTALLED_APPS = [
     "apps.jobs",
     "apps.uploads",
     "apps.items",
+    "apps.assembly",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
