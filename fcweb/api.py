@@ -6,6 +6,7 @@ from rest_framework.routers import DefaultRouter
 
 from apps.jobs.api import JobViewSet
 from apps.projects.api import MemberViewSet, ProjectViewSet
+from apps.uploads.api import MappingViewSet, UploadViewSet
 
 app_name = "api"
 
@@ -14,6 +15,8 @@ router.include_format_suffixes = False
 router.register("projects", ProjectViewSet)
 router.register("members", MemberViewSet)
 router.register("jobs", JobViewSet)
+router.register("uploads", UploadViewSet)
+router.register("mappings", MappingViewSet)
 
 urlpatterns = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),

@@ -7,6 +7,7 @@ urlpatterns = [
     path("", include("apps.projects.urls")),
     path("", include("apps.projects.account_urls")),
     path("", include("apps.jobs.urls")),
+    path("", include("apps.uploads.urls")),
     path("api/v1/", include("fcweb.api")),
     path("admin/", admin.site.urls),
 ]

@@ -50,11 +50,15 @@ def read_form(arguments: argparse.Namespace) -> Form:
     return _read_statements(arguments, "form", tables.form_from_table)
 
 
-def read_responses(arguments: argparse.Namespace, form: Form, **defaults: Any) -> Imported[Responses]:
-    """`defaults` stand in for flags that were not given, such as the categories of a frozen fit."""
-    options = read_options(argparse.Namespace(**defaults | vars(arguments)), ResponseOptions)
+def read_responses(
+    arguments: argparse.Namespace, form: Form, categories: int | None = None
+) -> Imported[Responses]:
+    """`categories` are those of a frozen fit. They hold unless `--categories` is given."""
+    options = read_options(arguments, ResponseOptions)
     return _read(
-        arguments.responses, options, lambda table: tables.responses_from_table(table, form, options)
+        arguments.responses,
+        options,
+        lambda table: tables.responses_from_table(table, form, options, categories),
     )
 
 

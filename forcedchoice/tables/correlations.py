@@ -11,21 +11,26 @@ from forcedchoice.errors import InputError, Problem
 from forcedchoice.tables.cells import counted, listed, number, plain, quoted
 from forcedchoice.tables.limits import MAX_TRAITS
 from forcedchoice.tables.options import TableOptions
-from forcedchoice.tables.records import Records, records_of
+from forcedchoice.tables.records import Match, Records, records_of
 from forcedchoice.tables.table import Imported, Table
 
 _NUMBERING = re.compile(r"^\(?[0-9]+[.)]\s+")
+
+
+def match_correlations(table: Table, options: TableOptions) -> Match:
+    """The header is the row with most of the names that occur twice."""
+    if min(table.cells.shape) > 2 * MAX_TRAITS or np.count_nonzero(table.cells) > (MAX_TRAITS + 1) ** 2:
+        raise InputError(f"The correlations have more than the limit of {MAX_TRAITS} traits.")
+    repeats = np.flatnonzero(np.bincount(table.cells.ravel()) > 1).tolist()
+    likely_names = [text for cell in repeats if (text := table.texts[cell])[:1].isalpha()]
+    return Match(records_of(table, options, ["trait", *likely_names]), {})
 
 
 def correlations_from_table(
     table: Table, options: TableOptions | None = None, traits: Sequence[str] = ()
 ) -> Imported[Correlations]:
     """`traits` are those that the matrix must cover. Their spelling replaces the file's."""
-    if min(table.cells.shape) > 2 * MAX_TRAITS or np.count_nonzero(table.cells) > (MAX_TRAITS + 1) ** 2:
-        raise InputError(f"The correlations have more than the limit of {MAX_TRAITS} traits.")
-    repeats = np.flatnonzero(np.bincount(table.cells.ravel()) > 1).tolist()
-    likely_names = [text for cell in repeats if (text := table.texts[cell])[:1].isalpha()]
-    records = records_of(table, options or TableOptions(), ["trait", *likely_names])
+    records = match_correlations(table, options or TableOptions()).records
     if not records.header_row:
         raise InputError("The correlations need the traits' names, in the first row and the first column.")
     labels, columns = _match_rows_to_columns(records)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -17,6 +18,7 @@ from forcedchoice.tables.table import Table, index_rows
 
 # In order of preference: a comma may also be a decimal mark.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|"}
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SAMPLE_ROWS = 60
 MAX_LINE = 2**22
 
@@ -35,10 +37,11 @@ def read_delimited(content: bytes, options: ReadOptions) -> Table:
 
 
 def _encoding(content: bytes) -> str:
-    found = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if found is None:
+    # No threshold, and our own order: the library's guess takes valid UTF-8 with many symbols for cp1252.
+    fitting = [match.encoding for match in from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)]
+    if not fitting:
         raise InputError("This is not a CSV, Excel or SPSS file, or its text encoding has to be chosen.")
-    return found.encoding
+    return min(fitting, key=ENCODINGS.index)
 
 
 def _lines(content: bytes, encoding: str) -> Iterator[str]:

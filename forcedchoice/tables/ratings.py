@@ -14,26 +14,22 @@ from forcedchoice.responses import Ratings
 from forcedchoice.tables.cells import counted, listed, plain
 from forcedchoice.tables.layouts import in_order
 from forcedchoice.tables.options import RatingOptions
-from forcedchoice.tables.records import Records, records_of
+from forcedchoice.tables.records import Match, Records, records_of
 from forcedchoice.tables.respondents import ID_NAMES, Respondents, respondent_columns
 from forcedchoice.tables.statements import BANK_COLUMNS
 from forcedchoice.tables.table import Imported, Table
 
 
-def rating_records(table: Table, statements: Sequence[Statement], options: RatingOptions) -> Records:
+def match_ratings(table: Table, statements: Sequence[Statement], options: RatingOptions) -> Match:
+    """A statement's column is headed by its name or, where no other shares it, by its wording."""
     names = [name for statement in statements for name in (statement.item, statement.text) if name]
-    return records_of(table, options, [*ID_NAMES, "item", *names])
-
-
-def locate_ratings(records: Records, statements: Sequence[Statement]) -> list[int | None]:
-    """The column of each statement, headed by its name or, where no other shares it, by its wording."""
-    if not records.header_row and not records.options.columns:
-        return in_order(records, len(statements))
+    records = records_of(table, options, [*ID_NAMES, "item", *names])
     uses = Counter(plain(statement.text) for statement in statements)
-    return [
-        records.find(statement.item, statement.text if uses[plain(statement.text)] == 1 else "")
-        for statement in statements
-    ]
+    if records.header_row or options.columns:
+        columns = [records.find(s.item, s.text if uses[plain(s.text)] == 1 else "") for s in statements]
+    else:
+        columns = in_order(records, len(statements))
+    return Match(records, {s.item: column for s, column in zip(statements, columns, strict=True)})
 
 
 def ratings_from_table(
@@ -41,13 +37,11 @@ def ratings_from_table(
 ) -> Imported[Ratings]:
     """The ratings of those statements that the file has, one per column or one per row."""
     options = options or RatingOptions()
-    records = rating_records(table, statements, options)
-    records.check_mapping([*(statement.item for statement in statements), "id"])
-    columns = locate_ratings(records, statements)
-    turned = _statement_column(records, statements) if columns.count(None) == len(columns) else None
-    if turned is not None:
+    records, columns = match_ratings(table, statements, options)
+    records.check_mapping([*columns, "id"])
+    found = {item: column for item, column in columns.items() if column is not None}
+    if not found and (turned := _statement_column(records, statements)) is not None:
         return _from_rows_of_statements(records, turned, statements, options)
-    found = {s.item: column for s, column in zip(statements, columns, strict=True) if column is not None}
     if not found:
         items = listed([statement.item for statement in statements], 4)
         raise InputError(f"No column is named after a statement ({items}). {records.describe_columns()}")

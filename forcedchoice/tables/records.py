@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from forcedchoice.arrays import Flags, Floats, Integers
+from forcedchoice.arrays import Floats, Integers
 from forcedchoice.errors import InputError, Problem
 from forcedchoice.tables.cells import NO_VALUE, counted, listed, meaning, number, plain, quoted
 from forcedchoice.tables.options import TableOptions
@@ -15,6 +16,7 @@ from forcedchoice.tables.table import EMPTY, Cells, Table
 
 HEADER_SEARCH_ROWS = 50
 QUALTRICS_MISSING = "-99"
+NO_COLUMN = "-"
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
@@ -51,8 +53,8 @@ class Records:
 
     def find(self, expected: str, *other_names: str) -> int | None:
         """The column that the user chose for `expected`, or else the first of these names that is free."""
-        if plain(expected) in self._mapped:
-            return self.named(self._mapped[plain(expected)])
+        if chosen := self._mapped.get(plain(expected)):
+            return None if chosen == NO_COLUMN else self.named(chosen)
         for name in (expected, *other_names):
             if plain(name) in self._columns and plain(name) not in self._taken:
                 return self.named(name)
@@ -91,7 +93,8 @@ class Records:
         return text
 
     def cells(self, column: int) -> Cells:
-        return self.table.cells[self.indices, column]
+        cells: Cells = self.table.cells[self.indices, column]
+        return cells
 
     def texts(self, column: int) -> list[str]:
         return list(map(self.table.texts.__getitem__, self.cells(column).tolist()))
@@ -110,7 +113,7 @@ class Records:
     def uneven_rows(self, *, short: bool) -> dict[int, Problem]:
         """Rows whose cells may have slipped into the wrong columns, by their place among the records."""
         width = len(self.names)
-        uneven: Flags = self.table.cells[self.indices, width:].any(axis=1)
+        uneven = np.count_nonzero(self.table.cells[self.indices, width:], axis=1) > 0
         widths = self.table.widths[self.indices]
         if short:
             uneven |= widths < max(column + 1 for column, name in enumerate(self.names) if name)
@@ -143,6 +146,13 @@ class Records:
                     continue
                 problems.append(Problem(f"{quoted(text)} {fault}", self.rows[place], self.names[column]))
         return values, problems
+
+
+class Match(NamedTuple):
+    """The column found for each expected name, for the user to check."""
+
+    records: Records
+    columns: dict[str, int | None]
 
 
 def records_of(table: Table, options: TableOptions, expected: Iterable[str] = ()) -> Records:
@@ -182,7 +192,9 @@ def records_of(table: Table, options: TableOptions, expected: Iterable[str] = ()
 
 def _find_header(table: Table, filled: Integers, expected: set[str]) -> int:
     """The row with most of the expected names, or else the first full one. 0 if that holds only numbers."""
-    top = {index + 1: table.row(index) for index in filled[:HEADER_SEARCH_ROWS].tolist()}
+    top: dict[int, list[str]] = {
+        index + 1: table.row(index) for index in filled[:HEADER_SEARCH_ROWS].tolist()
+    }
     matches = {row: expected.intersection(map(plain, texts)) for row, texts in top.items()}
     # Blocks may be named 1, 2, 3, but a few such numbers in a row are answers.
     numerals = {name for name in expected if number(name) is not None}

@@ -18,6 +18,7 @@ Kind = TypeVar("Kind", bound=Answers)
 
 ID_NAMES = ("id", "ResponseId", "respondent", "respondent_id", "participant", "participant_id", "rater")
 MAX_LISTED = 1000
+OFTEN = 5
 # Whole numbers are held as bytes, with two values set apart.
 BLANK, UNREADABLE, LARGEST = -128, 127, 120
 
@@ -145,39 +146,27 @@ class Respondents:
 
         self.report(wrong, self.records.names[column], describe)
 
-    def scale(self) -> tuple[Codes, int]:
+    def scale(self, expected: int | None = None) -> tuple[Codes, int]:
         """Answers on one ordered scale, and its number of categories."""
         numbers, options = self.numbers(), self.options
-        categories = options.categories or self._infer_categories(numbers)
-        codes = self.within(numbers, options.lowest, [categories] * len(self.columns))
-        return (mirrored(codes, categories) if options.reverse else codes), categories
-
-    def _infer_categories(self, numbers: Codes) -> int:
-        """Plain if every code up to the highest occurs, and both ends too often to be slips."""
-        lowest = self.options.lowest
         tally = sum(np.bincount(column.view(np.uint8), minlength=256) for column in numbers.T)
-        counts = np.trim_zeros(np.roll(tally, -lowest)[:MAX_CATEGORIES], "b")
-        if (
-            len(counts) > 1
-            and counts.all()
-            and min(counts[0], counts[-1]) >= 5
-            and counts[-1] >= counts[-2] / 100
-        ):
-            self.notes.append(
-                f"The answers run from {lowest} to {lowest + len(counts) - 1}, "
-                f"so the scale was taken to have {len(counts)} categories."
-            )
-            self.detected["categories"] = len(counts)
-            return len(counts)
-        self.within(numbers, lowest, [MAX_CATEGORIES] * len(self.columns))
-        if not len(counts):
+        counts = np.trim_zeros(np.roll(tally, -options.lowest)[:MAX_CATEGORIES], "b").tolist()
+        highest = options.lowest + len(counts) - 1
+        categories = options.categories or _plain_categories(counts, expected)
+        codes = self.within(numbers, options.lowest, [categories or MAX_CATEGORIES] * len(self.columns))
+        if not counts:
             self._stop_at_problems()
             raise InputError("The file holds no answers.")
-        seen = ", ".join(f"{code} ({count:,}×)" for code, count in enumerate(counts, lowest) if count)
-        raise InputError(
-            f"The answers do not make the number of categories plain: they hold {seen}. Set the categories.",
-            self.problems,
-        )
+        if categories is None:
+            seen = ", ".join(f"{code} ({n:,}×)" for code, n in enumerate(counts, options.lowest) if n)
+            doubt = f"The form has {expected} categories" if expected else "The scale's length is unclear"
+            raise InputError(f"{doubt}, and the answers hold {seen}. Set the categories.", self.problems)
+        if len(counts) < categories:
+            self.notes.append(f"The scale has {categories} categories, but no answer is above {highest}.")
+        elif not (options.categories or expected):
+            self.notes.append(f"The answers run from {options.lowest} to {highest}: {categories} categories.")
+        self.detected["categories"] = categories
+        return (mirrored(codes, categories) if options.reverse else codes), categories
 
     def _stop_at_problems(self) -> None:
         self.problems.sort(key=lambda problem: problem.row or 0)
@@ -211,6 +200,15 @@ class Respondents:
         if extras:
             self.notes.append(f"Kept beside the answers: {listed(list(extras))}.")
         return Imported(value, tuple(self.notes), tuple(self.problems), self.detected)
+
+
+def _plain_categories(counts: list[int], expected: int | None) -> int | None:
+    """Plain if every code up to the highest occurs, and both ends too often to be slips."""
+    if expected:
+        # Either end of a pair's scale is about as likely as the other.
+        return None if 0 < len(counts) < expected and counts[0] >= 4 * OFTEN else expected
+    whole = len(counts) > 1 and all(counts) and counts[0] >= OFTEN
+    return len(counts) if whole and counts[-1] >= max(OFTEN, counts[-2] / 100) else None
 
 
 def mirrored(codes: Codes, count: int) -> Codes:

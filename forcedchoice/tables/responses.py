@@ -1,5 +1,7 @@
 """Answers to a form, in and out of the four layouts."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from forcedchoice.arrays import Codes, Columns, Flags
@@ -17,7 +19,7 @@ from forcedchoice.tables.layouts import (
 )
 from forcedchoice.tables.options import Layout, ResponseOptions
 from forcedchoice.tables.rankings import Coding, translate
-from forcedchoice.tables.records import Records, records_of
+from forcedchoice.tables.records import Match, records_of
 from forcedchoice.tables.respondents import ID_NAMES, Respondents, mirrored, respondent_columns
 from forcedchoice.tables.table import Imported, Table
 
@@ -29,15 +31,21 @@ IMPOSSIBLE: dict[Coding, str] = {
 }
 
 
-def response_records(table: Table, form: Form, options: ResponseOptions) -> Records:
-    return records_of(table, options, [*ID_NAMES, *answer_names(form)])
+def match_responses(table: Table, form: Form, options: ResponseOptions) -> Match:
+    records = records_of(table, options, [*ID_NAMES, *answer_names(form)])
+    with suppress(InputError):
+        layout = options.layout or guess_layout(records, form)
+        names = [question.name for question in questions_of(form, layout)]
+        return Match(records, dict(zip(names, locate(records, form, layout), strict=True)))
+    return Match(records, {})
 
 
 def responses_from_table(
-    table: Table, form: Form, options: ResponseOptions | None = None
+    table: Table, form: Form, options: ResponseOptions | None = None, categories: int | None = None
 ) -> Imported[Responses]:
+    """`categories` are those that the form was made or fitted with. The options' own come first."""
     options = options or ResponseOptions()
-    records = response_records(table, form, options)
+    records = records_of(table, options, [*ID_NAMES, *answer_names(form)])
     layout = options.layout or guess_layout(records, form)
     if layout not in possible_layouts(form):
         raise InputError("The graded layout needs a form of pairs. Choose ranks, most-least or pairwise.")
@@ -65,7 +73,7 @@ def responses_from_table(
     if absent:
         respondents.notes.append(f"Counted as skipped, having no column: {listed(absent)}.")
     if layout == "graded":
-        return respondents.finish(Responses, *respondents.scale())
+        return respondents.finish(Responses, *respondents.scale(categories))
     coding: Coding = "orders" if options.orders else layout
     return respondents.finish(Responses, _comparisons(respondents, form, questions, coding), 2)
 
@@ -79,7 +87,7 @@ def _comparisons(respondents: Respondents, form: Form, questions: list[Question]
         settled, possible = translate(codes[:, own], len(block.statements), coding, "pairwise")
         answers[:, form.columns[index]] = settled
         if not possible.all():
-            columns = [column for at in own if (column := respondents.columns[at]) is not None]
+            columns = [column for at in own.tolist() if (column := respondents.columns[at]) is not None]
             _report_impossible(respondents, ~possible, columns, IMPOSSIBLE[coding].format(block.name))
     return mirrored(answers, 2) if respondents.options.reverse else answers
 

@@ -1,0 +1,1 @@
+"""The import of any kind of table: upload, mapping, preview and confirmation."""
