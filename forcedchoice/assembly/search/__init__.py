@@ -1,0 +1,1 @@
+"""Simulated annealing over forms, in compiled kernels."""
