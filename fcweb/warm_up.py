@@ -6,6 +6,7 @@ from tqdm import tqdm
 
 # Each function runs its area's kernels once on a tiny problem, with every argument type that real use has.
 WARM_UPS: list[str] = [
+    "forcedchoice.thurstonian.warm_up:warm_up",
     "forcedchoice.assembly.warm_up:warm_up",
 ]
 

@@ -1,6 +1,8 @@
 """What every analysis shares: options declared once, and a progress callback."""
 
 from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -10,6 +12,12 @@ Progress = Callable[[float, str], None]
 
 def silent(share: float, step: str) -> None:
     """The progress callback that reports nothing."""
+
+
+@cache
+def versions() -> dict[str, str]:
+    """What a result records about the software that made it."""
+    return {name: version(name) for name in ("fcweb", "numpy", "scipy", "numba")}
 
 
 def portion(progress: Progress, start: float, end: float) -> Progress:
@@ -22,4 +30,4 @@ class Options(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    seed: int = Field(1, ge=0, lt=2**31, title="Seed", description="The same seed gives the same result.")
+    seed: int = Field(default=1, ge=0, lt=2**31, title="Seed", description="The same seed gives the same result.")

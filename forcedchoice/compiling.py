@@ -1,12 +1,14 @@
 """Compiled kernels, and the threads that run them."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+from threadpoolctl import ThreadpoolController
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 Task = TypeVar("Task")
@@ -16,6 +18,11 @@ Result = TypeVar("Result")
 def compiled(function: Kernel) -> Kernel:
     """Kernels release the GIL and run on our own threads: numba's parallel layers are unsafe under fork."""
     return cast(Kernel, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: Kernel) -> Kernel:
+    """A small piece of a kernel, compiled into its callers."""
+    return cast(Kernel, numba.njit(forceinline=True, error_model="numpy")(function))
 
 
 def cores() -> int:
@@ -30,6 +37,18 @@ def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[R
     if min(cores(), len(tasks)) <= 1:
         return [work(task) for task in tasks]
     return list(_pool(os.getpid(), cores()).map(work, tasks))
+
+
+@contextmanager
+def single_threaded_algebra() -> Iterator[None]:
+    """BLAS's own threads fight ours for the cores, and make sums depend on their number."""
+    with _blas().limit(limits=1, user_api="blas"):
+        yield
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 @cache

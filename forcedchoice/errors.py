@@ -1,6 +1,6 @@
 """Errors that a user can mend, as opposed to faults in the program."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from pydantic import ValidationError
@@ -35,6 +35,12 @@ class InputError(ValueError):
         if len(self.problems) > PROBLEMS_IN_MESSAGE:
             lines.append(f"  and {len(self.problems) - PROBLEMS_IN_MESSAGE} more")
         return "\n".join(lines)
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """The first few names, for a message."""
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def problems_of(error: ValidationError, row: int | None = None) -> list[Problem]:

@@ -19,7 +19,7 @@ def add_options(parser: argparse.ArgumentParser, model: type[BaseModel]) -> None
     by_type: dict[str, dict[str, Any]] = {
         "boolean": {"action": argparse.BooleanOptionalAction},
         "array": {"type": _list, "action": "extend", "metavar": "A,B"},
-        "object": {"type": _mapping, "metavar": "A=1,B=2"},
+        "object": {"type": _mapping, "action": _Merge, "metavar": "A=1,B=2"},
         "integer": {"type": int, "metavar": "N"},
         "number": {"metavar": "X"},
     }
@@ -58,6 +58,13 @@ def progress_bar() -> Iterator[Progress]:
             bar.update(share - bar.n)
 
         yield show
+
+
+class _Merge(argparse.Action):
+    """A mapping's flag may be given several times."""
+
+    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, flag: Any = None) -> None:
+        setattr(namespace, self.dest, getattr(namespace, self.dest, {}) | values)
 
 
 def _list(text: str) -> list[str]:

@@ -13,20 +13,23 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from forcedchoice.arrays import Codes, Floats, Integers
+from forcedchoice.arrays import Codes, Flags, Floats, Integers
 from forcedchoice.bank import Statement, traits_of
 from forcedchoice.form import Form
+from forcedchoice.responses import SKIPPED
+from forcedchoice.storage import StoredFloats
 
 EMPTY = -1
+PEOPLE_AT_ONCE = 1000
 
 
 class Parameters(NamedTuple):
     """A slot's utility is `slope * trait + error`. Each block's error variances sum to 1."""
 
-    slopes: Floats  # (slots,)
-    error_variances: Floats  # (slots,)
-    thresholds: Floats  # (columns, categories - 1), on the second utility less the first
-    correlations: Floats  # (traits, traits)
+    slopes: StoredFloats  # (slots,)
+    error_variances: StoredFloats  # (slots,)
+    thresholds: StoredFloats  # (columns, categories - 1), on the second utility less the first
+    correlations: StoredFloats  # (traits, traits)
 
 
 class Statistics(NamedTuple):
@@ -90,6 +93,10 @@ class Design:
         return int(self.column_starts[-1])
 
     @cached_property
+    def pair_columns(self) -> Integers:
+        return self.column_starts[:-1][self.sizes == 2]
+
+    @cached_property
     def column_slots(self) -> Integers:
         """(columns, 2): the first and second slot of each comparison."""
         blocks = pairwise(self.slot_starts.tolist())
@@ -117,6 +124,11 @@ class Design:
         return rows
 
     @cached_property
+    def moment_traits(self) -> tuple[Integers, Integers]:
+        """The two traits of each row of `statistics.moments`."""
+        return np.tril_indices(len(self.traits))
+
+    @cached_property
     def moment_rows(self) -> Integers:
         """(traits, traits): each entry's row within `statistics.moments`."""
         index = np.arange(len(self.traits))
@@ -137,9 +149,9 @@ class Design:
     def rescaled(self, loadings: Floats, uniquenesses: Floats) -> tuple[Floats, Floats, Floats]:
         """From statements' parameters to each slot's slope, error variance and the scale it was divided by."""
         filled = self.slot_statements != EMPTY
-        errors = uniquenesses[self.slot_statements] * filled
-        scales = np.sqrt(np.add.reduceat(errors, self.slot_starts[:-1]))[self.slot_blocks]
-        return loadings[self.slot_statements] * filled / scales, errors / scales**2, scales
+        errors = uniquenesses[..., self.slot_statements] * filled
+        scales = np.sqrt(np.add.reduceat(errors, self.slot_starts[:-1], axis=-1))[..., self.slot_blocks]
+        return loadings[..., self.slot_statements] * filled / scales, errors / scales**2, scales
 
     def trait_weights(self, parameters: Parameters) -> Floats:
         """(columns, traits): how each comparison's utility difference depends on the traits."""
@@ -151,6 +163,32 @@ class Design:
         weights = self.trait_weights(parameters)
         errors = (self.differences * parameters.error_variances) @ self.differences.T
         return np.asarray(weights @ parameters.correlations @ weights.T + errors.toarray())
+
+    def simulate(
+        self, parameters: Parameters, people: int, random: np.random.Generator
+    ) -> tuple[Codes, Floats]:
+        """Complete answers of simulated respondents, and their true scores."""
+        scores = (
+            random.standard_normal((people, len(self.traits))) @ np.linalg.cholesky(parameters.correlations).T
+        )
+        answers = np.ones((people, self.columns), dtype=np.int8)
+        weights = self.trait_weights(parameters).T
+        # A pair's two errors act as one, which halves the random numbers.
+        errors = self.differences * np.sqrt(parameters.error_variances) if self.error_rows.any() else None
+        for start in range(0, people, PEOPLE_AT_ONCE):
+            rows = slice(start, start + PEOPLE_AT_ONCE)
+            differences = scores[rows] @ weights
+            if errors is None:
+                differences += random.standard_normal(differences.shape)
+            else:
+                differences += (errors @ random.standard_normal((errors.shape[1], len(differences)))).T
+            for thresholds in parameters.thresholds.T:
+                answers[rows] += differences > np.ascontiguousarray(thresholds)
+        return answers, scores
+
+    def answered_blocks(self, answers: Codes) -> Flags:
+        """(respondents, blocks): whether any of the block's comparisons has an answer."""
+        return np.logical_or.reduceat(answers != SKIPPED, self.column_starts[:-1], axis=1)
 
     def counts(self, answers: Codes) -> Integers:
         """(columns, categories): how often each answer was given."""

@@ -19,8 +19,9 @@ from scipy.special import ndtri
 from forcedchoice.arrays import Codes, Floats, Integers
 from forcedchoice.thurstonian.design import Design, Parameters
 
-# Beyond this a loading rounds to 1. Only a trial step of the optimiser goes so far.
-LARGEST_X = 8.0
+# Beyond these a loading or a correlation is all but 1. Only a trial step of the optimiser goes so far.
+LARGEST_X = 6.0
+LARGEST_Y = 100.0
 
 
 class Parts(NamedTuple):
@@ -35,6 +36,8 @@ class Parts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """Methods that only read a vector also take a stack of vectors, except `parameters`."""
+
     design: Design
 
     @cached_property
@@ -46,17 +49,13 @@ class Model:
         return np.unique(self.design.slot_statements[self.ranked_slots])
 
     @cached_property
-    def pair_columns(self) -> Integers:
-        return self.design.column_starts[:-1][self.design.sizes == 2]
-
-    @cached_property
     def parts(self) -> Parts:
         traits = len(self.design.traits)
         lengths = (
             len(self.design.statements),
             len(self.ranked_statements),
             len(self.ranked_slots),
-            len(self.pair_columns) * (self.design.categories - 1),
+            len(self.design.pair_columns) * (self.design.categories - 1),
             traits * (traits - 1) // 2,
         )
         return Parts(*(slice(*ends) for ends in pairwise(accumulate(lengths, initial=0))))
@@ -75,30 +74,49 @@ class Model:
 
     def pair_thresholds(self, vector: Floats) -> tuple[Floats, Floats]:
         """The pairs' thresholds and the gaps between them."""
-        free = vector[self.parts.thresholds].reshape(-1, self.design.categories - 1)
-        gaps = np.exp(np.clip(free[:, 1:], -12, 5))
-        return free[:, :1] + gaps @ self.gap_signs, gaps
+        shape = (*vector.shape[:-1], len(self.design.pair_columns), self.design.categories - 1)
+        free = vector[..., self.parts.thresholds].reshape(shape)
+        gaps = np.exp(np.clip(free[..., 1:], -12, 5))
+        return free[..., :1] + gaps @ self.gap_signs, gaps
+
+    def thresholds(self, vector: Floats) -> Floats:
+        thresholds = np.empty((*vector.shape[:-1], self.design.columns, self.design.categories - 1))
+        thresholds[..., 0] = (self._intercept_contrasts @ vector[..., self.parts.intercepts].T).T
+        thresholds[..., self.design.pair_columns, :] = self.pair_thresholds(vector)[0]
+        return thresholds
 
     def cholesky(self, vector: Floats) -> Floats:
-        rows = np.eye(len(self.design.traits))
-        rows[self._below_diagonal] = vector[self.parts.correlations]
-        factor: Floats = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+        rows = np.tile(np.eye(len(self.design.traits)), (*vector.shape[:-1], 1, 1))
+        rows[..., *self._below_diagonal] = np.clip(
+            vector[..., self.parts.correlations], -LARGEST_Y, LARGEST_Y
+        )
+        factor: Floats = rows / np.linalg.norm(rows, axis=-1, keepdims=True)
         return factor
+
+    def correlations(self, vector: Floats) -> Floats:
+        factor = self.cholesky(vector)
+        return factor @ factor.swapaxes(-1, -2)
 
     def utilities(self, vector: Floats) -> tuple[Floats, Floats]:
         """Each statement's standardised loading and the SD of its utility."""
-        sds = np.ones(len(self.design.statements))
-        sds[self.ranked_statements] = np.exp(np.clip(vector[self.parts.log_sds], -5, 5))
-        return np.tanh(np.clip(vector[self.parts.loadings], -LARGEST_X, LARGEST_X)), sds
+        loadings = np.tanh(np.clip(vector[..., self.parts.loadings], -LARGEST_X, LARGEST_X))
+        sds = np.ones_like(loadings)
+        sds[..., self.ranked_statements] = np.exp(np.clip(vector[..., self.parts.log_sds], -5, 5))
+        return loadings, sds
 
     def parameters(self, vector: Floats) -> Parameters:
         loadings, sds = self.utilities(vector)
         slopes, errors, _ = self.design.rescaled(sds * loadings, sds**2 * (1 - loadings**2))
-        thresholds = np.empty((self.design.columns, self.design.categories - 1))
-        thresholds[:, 0] = self._intercept_contrasts @ vector[self.parts.intercepts]
-        thresholds[self.pair_columns] = self.pair_thresholds(vector)[0]
-        factor = self.cholesky(vector)
-        return Parameters(slopes, errors, thresholds, factor @ factor.T)
+        return Parameters(slopes, errors, self.thresholds(vector), self.correlations(vector))
+
+    def oriented(self, vector: Floats) -> Floats:
+        """The vector with each trait mirrored whose loadings go against its keys. The likelihood is the same."""
+        design, oriented = self.design, vector.copy()
+        agreement = np.bincount(design.statement_traits, design.keys * self.utilities(vector)[0])
+        signs = np.where(agreement < 0, -1, 1)
+        oriented[self.parts.loadings] *= signs[design.statement_traits]
+        oriented[self.parts.correlations] *= np.outer(signs, signs)[self._below_diagonal]
+        return oriented
 
     def pull_back(self, vector: Floats, gradients: Floats) -> Floats:
         """The chain rule. Each column of `gradients` is laid out as `Design.statistics` says."""
@@ -118,15 +136,12 @@ class Model:
 
         by_threshold = by_threshold.reshape(design.columns, -1, columns)
         result[parts.intercepts] = self._intercept_sums @ by_threshold[:, 0]
-        result[parts.thresholds] = self.pull_back_thresholds(vector, by_threshold[self.pair_columns])
+        of_pairs = by_threshold[design.pair_columns]
+        by_gap = self.pair_thresholds(vector)[1][:, :, None] * (self.gap_signs @ of_pairs)
+        by_free = np.concatenate([of_pairs.sum(axis=1, keepdims=True), by_gap], axis=1)
+        result[parts.thresholds] = by_free.reshape(-1, columns)
         result[parts.correlations] = self._pull_back_correlations(vector, moments)
         return result
-
-    def pull_back_thresholds(self, vector: Floats, by_threshold: Floats) -> Floats:
-        """From (pairs, thresholds, columns) to the thresholds' part of the vector."""
-        by_gap = self.pair_thresholds(vector)[1][:, :, None] * (self.gap_signs @ by_threshold)
-        by_middle = by_threshold.sum(axis=1, keepdims=True)
-        return np.concatenate([by_middle, by_gap], axis=1).reshape(-1, by_threshold.shape[2])
 
     def _pull_back_correlations(self, vector: Floats, moments: Floats) -> Floats:
         """With M the posterior second moments less R, the gradient in the factor L is R⁻¹ M R⁻¹ L."""
@@ -151,7 +166,7 @@ class Model:
         below = np.cumsum(counts, axis=1)[:, :-1] / counts.sum(axis=1, keepdims=True)
         spreads = np.sqrt(np.diag(self.design.difference_covariance(self.parameters(vector))))
         thresholds = ndtri(below) * spreads[:, None]
-        of_pairs = thresholds[self.pair_columns]
+        of_pairs = thresholds[self.design.pair_columns]
         middle = of_pairs[:, [(of_pairs.shape[1] - 1) // 2]]
         vector[self.parts.thresholds] = np.hstack([middle, np.log(np.diff(of_pairs))]).ravel()
         sizes = self.design.sizes[self.design.slot_blocks[self.ranked_slots]]

@@ -29,6 +29,17 @@ LKJ_SHAPE = 2.0
 BANK_PEOPLE = 30.0
 
 
+def mean_correlation_powers(traits: int) -> tuple[float, float]:
+    """R's prior is divided by `(1 + (traits - 1) m)^a (1 - m)^b`, with m the mean correlation.
+
+    LKJ pins m at zero (an SD of .015 for twenty traits), and equally keyed answers cannot pull it away. Under
+    LKJ `(1 + (traits - 1) m)/traits` is close to beta distributed. These powers make it Beta(2.5, traits + 1),
+    so that m is about .1, give or take .18 for five traits and .07 for twenty.
+    """
+    degrees = traits + 2 * LKJ_SHAPE - 1
+    return max(degrees / 2 - 2.5, 0), max((traits - 1) * (degrees - 1) / 2 - traits - 1, 0)
+
+
 @dataclass(frozen=True, eq=False)
 class Priors:
     guides: Floats  # (statements, coefficients)

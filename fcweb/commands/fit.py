@@ -1,0 +1,36 @@
+"""`fcweb fit FORM RESPONSES --out DIR`"""
+
+import argparse
+import json
+import sys
+
+from fcweb.commands.common import add_options, add_output_folder, progress_bar, read_options
+from fcweb.commands.inputs import add_form, add_responses, read_form, read_responses
+from forcedchoice.tables import correlation_columns, write_table
+from forcedchoice.thurstonian import FitOptions, fit
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_form(parser)
+    add_responses(parser)
+    parser.add_argument("--model", choices=["thurstonian"], default="thurstonian", help="The model to fit.")
+    add_options(parser, FitOptions)
+    add_output_folder(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    options, form = read_options(arguments, FitOptions), read_form(arguments)
+    imported, out = read_responses(arguments, form), arguments.out
+    out.mkdir(parents=True, exist_ok=True)
+    with progress_bar() as progress:
+        result = fit(form, imported.value, options, progress)
+    result.save(out)
+    write_table(result.scores.columns(), out / "scores.csv")
+    write_table(result.item_columns(), out / "items.csv")
+    write_table(correlation_columns(result.correlations), out / "correlations.csv")
+    write_table(result.correlation_error_columns(), out / "correlation_errors.csv")
+    inputs = {"form": arguments.form.name, "responses": arguments.responses.name, "notes": imported.notes}
+    summary = json.dumps(result.summary() | {"inputs": inputs}, indent=2)
+    (out / "summary.json").write_text(summary + "\n", encoding="utf-8")
+    for warning in result.record.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)

@@ -1,0 +1,82 @@
+"""The two engines, which take the same model and priors and give the same things back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from forcedchoice.analysis import Progress, portion
+from forcedchoice.arrays import Codes
+from forcedchoice.scores import Scores
+from forcedchoice.stan.report import Diagnostics
+from forcedchoice.thurstonian.design import Parameters
+from forcedchoice.thurstonian.estimates import Reported, report_draws, report_normal
+from forcedchoice.thurstonian.fast import estimate
+from forcedchoice.thurstonian.key import score_answers
+from forcedchoice.thurstonian.model import Model
+from forcedchoice.thurstonian.options import FitOptions
+from forcedchoice.thurstonian.priors import Priors
+from forcedchoice.thurstonian.uncertainty import DRAWS, Allowance
+
+UNSETTLED = "The estimates did not settle, so do not rely on them. Try Stan, or more respondents."
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    parameters: Parameters
+    allowance: Allowance
+    scores: Scores
+    values: Reported
+    errors: Reported
+    converged: bool
+    warnings: tuple[str, ...]
+    sampling: Diagnostics | None = None
+
+
+def fast(
+    model: Model,
+    priors: Priors,
+    ids: tuple[str, ...],
+    answers: Codes,
+    options: FitOptions,
+    progress: Progress,
+) -> Found:
+    given = answers[answers.any(axis=1)]
+    found = estimate(model, priors, given, options.seed, portion(progress, 0, 0.85))
+    progress(0.85, "Scoring")
+    deviations = np.random.default_rng(options.seed).standard_normal((DRAWS, model.size)) @ found.root.T
+    parameters = model.parameters(found.vector)
+    allowance = Allowance.of(model, found.vector, deviations, given, options.seed)
+    scores = score_answers(model.design, parameters, allowance, ids, answers)
+    values, errors = report_normal(model, found.vector, found.root)
+    warnings = () if found.converged else (UNSETTLED,)
+    return Found(parameters, allowance, scores, values, errors, found.converged, warnings)
+
+
+def stan(
+    model: Model,
+    priors: Priors,
+    ids: tuple[str, ...],
+    answers: Codes,
+    options: FitOptions,
+    progress: Progress,
+) -> Found:
+    # cmdstanpy and pandas take a second to import.
+    from forcedchoice.stan.sampling import sample
+
+    answered = answers.any(axis=1)
+    given = answers[answered]
+    start = estimate(model, priors, given, options.seed, portion(progress, 0, 0.02))
+    drawn = sample(model, priors, given, start, options, portion(progress, 0.02, 0.99))
+    vector = drawn.vectors.mean(axis=0)
+    parameters, deviations = model.parameters(vector), drawn.vectors - vector
+    thinned = deviations[:: max(len(deviations) // (4 * DRAWS), 1)]
+    allowance = Allowance.of(model, vector, thinned, given, options.seed)
+    # The key scores those who answered nothing, and the draws everyone else.
+    scores = score_answers(model.design, parameters, allowance, ids, answers)
+    scores.values[answered], scores.errors[answered] = drawn.means, drawn.sds
+    scores.level_errors[answered] = drawn.level_sds
+    values, errors = report_draws(model, vector, deviations)
+    sampling = drawn.diagnostics
+    return Found(
+        parameters, allowance, scores, values, errors, sampling.converged, sampling.warnings, sampling
+    )

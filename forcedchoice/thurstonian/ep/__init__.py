@@ -1,0 +1,1 @@
+"""Expectation propagation: each respondent's posterior, marginal likelihood and its gradient."""

@@ -1,0 +1,64 @@
+"""The parameters as they are reported: standardised, with standard errors."""
+
+import numpy as np
+
+from forcedchoice.arrays import Floats
+from forcedchoice.storage import Stored, StoredFloats
+from forcedchoice.thurstonian.design import EMPTY
+from forcedchoice.thurstonian.model import Model
+
+DIFFERENCE_STEP = 1e-4
+
+
+class Reported(Stored):
+    """Utilities are standardised, so a uniqueness is 1 - loading².
+
+    Only differences between a block's intercepts show in the answers, so they are centred in each block, as
+    are the logs of its utility SDs. A rating-scale item's intercept is minus its mean threshold.
+    """
+
+    loadings: StoredFloats  # (statements,)
+    intercepts: StoredFloats  # (slots,), or (statements,) for ratings
+    utility_sds: StoredFloats  # as the intercepts; 1 in a form of pairs
+    thresholds: StoredFloats  # (columns, categories - 1), on the second utility less the first
+    correlations: StoredFloats  # (traits, traits)
+
+
+def report_normal(model: Model, vector: Floats, root: Floats) -> tuple[Reported, Reported]:
+    """Values and errors by the delta method: a small step along each column of the covariance's root."""
+    return _report(model, vector, DIFFERENCE_STEP * root.T, DIFFERENCE_STEP**-2)
+
+
+def report_draws(model: Model, vector: Floats, deviations: Floats) -> tuple[Reported, Reported]:
+    """Values at `vector`, and the root mean square distance of the posterior draws from them."""
+    return _report(model, vector, deviations, 1 / len(deviations))
+
+
+def _report(model: Model, vector: Floats, deviations: Floats, weight: float) -> tuple[Reported, Reported]:
+    values = _standardised(model, vector)
+    squares = {name: np.zeros_like(value) for name, value in values.items()}
+    for batch in np.array_split(deviations, len(deviations) // 200 + 1):
+        for name, moved in _standardised(model, vector + batch).items():
+            squares[name] += np.sum((moved - values[name]) ** 2, axis=0)
+    return Reported(**values), Reported(**{name: np.sqrt(weight * total) for name, total in squares.items()})
+
+
+def _standardised(model: Model, vectors: Floats) -> dict[str, Floats]:
+    design, starts = model.design, model.design.slot_starts[:-1]
+    loadings, sds = model.utilities(vectors)
+    scales = design.rescaled(sds * loadings, sds**2 * (1 - loadings**2))[2]
+    slot_sds = sds[..., design.slot_statements]
+    typical = np.exp(np.add.reduceat(np.log(slot_sds), starts, axis=-1) / design.sizes)[
+        ..., design.slot_blocks
+    ]
+    thresholds = model.thresholds(vectors) * (scales / typical)[..., design.column_slots[:, 0], None]
+    intercepts = -(design.differences.T @ thresholds.mean(axis=-1).T).T
+    filled = design.slot_statements != EMPTY
+    members = (design.block_sums @ filled)[design.slot_blocks]
+    return {
+        "loadings": loadings,
+        "intercepts": (intercepts / members)[..., filled],
+        "utility_sds": (slot_sds / typical)[..., filled],
+        "thresholds": thresholds,
+        "correlations": model.correlations(vectors),
+    }

@@ -1,0 +1,115 @@
+"""The fast engine: a normal approximation to the posterior of the parameters.
+
+The mode itself is a poor centre. In equally keyed forms it slides along the ridge "all traits high" to wherever
+the many loadings are most sharply determined, which is not where the posterior's mass is. So the centre is
+the point with the best log posterior on average over a few probes, spread as the other parameters are given
+the trait correlations. That is a variational approximation with the Fisher information as its precision.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtri
+
+from forcedchoice.analysis import Progress, silent
+from forcedchoice.arrays import Codes, Flags, Floats
+from forcedchoice.errors import InputError
+from forcedchoice.thurstonian.climbing import climb
+from forcedchoice.thurstonian.model import Model
+from forcedchoice.thurstonian.objective import Objective
+from forcedchoice.thurstonian.priors import Priors
+
+MAX_PARAMETERS = 8000
+MAX_ROUNDS = 30
+# With this many answers a block for each parameter, probes would move nothing by a tenth of its error.
+PLENTY_PER_PARAMETER = 15
+# The information is computed again once the parameters have moved this far.
+STALE_DISTANCE = 0.03
+# In standard errors: the largest move of a correlation, and the typical move, that count as standing still.
+SETTLED_CORRELATION = 0.15
+SETTLED_TYPICAL = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    vector: Floats
+    root: Floats  # upper triangular; the vector's covariance is `root @ root.T`
+    coefficients: Floats
+    spread: float
+    converged: bool
+
+    @property
+    def covariance(self) -> Floats:
+        return self.root @ self.root.T
+
+
+def estimate(
+    model: Model, priors: Priors, answers: Codes, seed: int, progress: Progress = silent
+) -> Estimate:
+    if model.size > MAX_PARAMETERS:
+        raise InputError(
+            f"This model has {model.size:,} parameters, and the limit is {MAX_PARAMETERS:,}. "
+            "Fit some of the traits at a time."
+        )
+    objective = Objective(model, priors, answers)
+    offset = objective.offset
+    is_correlation = np.arange(objective.size) >= offset + model.parts.correlations.start
+    signs = _probe_signs(is_correlation, seed)
+    if len(answers) * objective.answered_share > PLENTY_PER_PARAMETER * model.size:
+        signs = np.zeros((1, objective.size))
+
+    progress(0.0, "Finding starting values")
+    point = informed_at = _start(objective)
+    information = objective.information(point, seed)
+    for turn in range(MAX_ROUNDS):
+        progress(1 - 0.7 * 0.6**turn, f"Estimating parameters, round {turn + 1}")
+        # Full updates can swing between two states for ever where loadings are near 1.
+        weight = 1.0 if turn < 2 else 0.5 if turn < 12 else 0.25
+        if _distance(model, point[offset:], informed_at[offset:]) > STALE_DISTANCE:
+            information += weight * (objective.information(point, seed) - information)
+            informed_at = point
+        objective.learn_precisions(point, _root(objective.curvature(point, information)), weight)
+        root = _root(objective.curvature(point, information))
+        point, move = climb(partial(_average, objective, signs @ root.T), point, root, 40)
+        still = np.all(np.abs(move[is_correlation]) < SETTLED_CORRELATION)
+        if converged := bool(still and np.mean(move**2) < SETTLED_TYPICAL**2):
+            break
+    return Estimate(point[offset:], root[offset:, offset:], point[:offset], objective.spread, converged)
+
+
+def _start(objective: Objective) -> Floats:
+    """A few cheap steps from the prior's centre, with every trait pointing the way that its keys do."""
+    model, priors, offset = objective.model, objective.priors, objective.offset
+    loadings = np.tanh(priors.guides @ priors.coefficient_means)
+    vector = model.start(objective.answers, loadings, priors.bank_correlations)
+    point = np.concatenate([priors.coefficient_means, vector])
+    typical_information = np.eye(model.size) * len(objective.answers) * objective.answered_share / 3
+    scales = np.diag(objective.curvature(point, typical_information)) ** -0.5
+    point, _ = climb(objective, point, np.diag(scales), 10)
+    return np.concatenate([point[:offset], model.oriented(point[offset:])])
+
+
+def _probe_signs(is_correlation: Flags, seed: int) -> Floats:
+    """Two patterns and their mirror images. Neighbours, such as a pair's loadings, agree in just one."""
+    signs = np.random.default_rng(seed).choice([-1.0, 1.0], len(is_correlation)) * ~is_correlation
+    alternating = signs * (-1) ** np.arange(len(signs))
+    return np.array([signs, alternating, -signs, -alternating])
+
+
+def _average(objective: Objective, probes: Floats, centre: Floats) -> tuple[float, Floats]:
+    values, gradients = zip(*(objective(centre + probe) for probe in probes), strict=True)
+    return float(np.mean(values)), np.mean(gradients, axis=0)
+
+
+def _distance(model: Model, vector: Floats, other: Floats) -> float:
+    """The typical change in the blocks' parameters, or the largest in a correlation."""
+    typical = np.sqrt(np.mean((vector - other)[: model.parts.correlations.start] ** 2))
+    return float(max(typical, np.abs(model.correlations(vector) - model.correlations(other)).max()))
+
+
+def _root(curvature: Floats) -> Floats:
+    factor, failed_at = dpotrf(curvature.T, overwrite_a=True)
+    if failed_at:
+        raise np.linalg.LinAlgError("The posterior's curvature is not positive definite.")
+    return np.asarray(dtrtri(factor, overwrite_c=True)[0])

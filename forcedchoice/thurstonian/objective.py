@@ -1,0 +1,134 @@
+"""The log posterior that the fast engine climbs, and its expected curvature.
+
+A point is the loading prior's coefficients followed by the model's vector. The Student t prior on the loadings
+is a normal one with a precision for each statement, which `learn_precisions` keeps up to date.
+"""
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from forcedchoice.arrays import Codes, Floats
+from forcedchoice.thurstonian import priors as constants
+from forcedchoice.thurstonian.ep.likelihood import Likelihood
+from forcedchoice.thurstonian.model import Model
+from forcedchoice.thurstonian.orders import skipped_like
+from forcedchoice.thurstonian.priors import Priors
+
+SIMULATED_PER_PARAMETER = 6
+SIMULATED_LIMITS = (2000, 20_000)
+INFORMATION_TOLERANCE = 0.1
+
+
+class Objective:
+    def __init__(self, model: Model, priors: Priors, answers: Codes) -> None:
+        self.model, self.priors, self.answers = model, priors, answers
+        self.likelihood = Likelihood(model.design, answers)
+        self.answered_share = float(model.design.answered_blocks(answers).mean())
+        self.offset = len(priors.coefficient_means)
+        self.size = self.offset + model.size
+        self.spread = constants.SPREAD
+        self.precisions = np.full(len(priors.guides), constants.SPREAD**-2)
+        # Turns the head of a point into each loading's deviation from its prior centre.
+        self._deviations = np.hstack([-priors.guides, np.eye(len(priors.guides))])
+        self._head = self._deviations.shape[1]
+        self._bank_precision = np.linalg.inv(priors.bank_correlations)
+        self._lkj_people = len(model.design.traits) + 2 * constants.LKJ_SHAPE - 1
+        self._plain_precisions = np.zeros(model.size)
+        self._plain_precisions[model.parts.log_sds] = constants.LOG_SD_SD**-2
+        self._plain_precisions[model.parts.intercepts] = constants.INTERCEPT_SD**-2
+
+    def __call__(self, point: Floats) -> tuple[float, Floats]:
+        """The log posterior and its gradient."""
+        model, design, vector = self.model, self.model.design, point[self.offset :]
+        parameters = model.parameters(vector)
+        value, statistics = self.likelihood.gradient(parameters)
+
+        thresholds, gaps = model.pair_thresholds(vector)
+        value += np.log(gaps).sum() - 0.5 * np.sum(thresholds**2) / constants.THRESHOLD_SD**2
+        by_threshold = statistics[design.statistics.thresholds].reshape(design.columns, -1)
+        by_threshold[design.pair_columns] -= thresholds / constants.THRESHOLD_SD**2
+
+        correlations, bank_people = parameters.correlations, self.priors.bank_people
+        people = self._lkj_people + bank_people
+        value += 0.5 * people * np.linalg.slogdet(correlations)[1]
+        value -= 0.5 * bank_people * np.sum(correlations * self._bank_precision)
+        moments = people * correlations - bank_people * correlations @ self._bank_precision @ correlations
+        others = len(correlations) - 1
+        if others:
+            (below, above), sums = constants.mean_correlation_powers(others + 1), correlations.sum(axis=1)
+            general = sums.mean()  # 1 + others * the mean correlation
+            value -= below * np.log(general) + above * np.log(others + 1 - general)
+            moments += (
+                2 * (above / (others + 1 - general) - below / general) / (others + 1) * np.outer(sums, sums)
+            )
+        statistics[design.statistics.moments] += moments[design.moment_traits]
+
+        by_vector = model.pull_back(vector, statistics[:, None])[:, 0] - self._plain_precisions * vector
+        by_vector[model.parts.thresholds].reshape(-1, design.categories - 1)[:, 1:] += 1
+        value -= 0.5 * self._plain_precisions @ vector**2
+
+        deviations = self._deviations @ point[: self._head]
+        standard = (point[: self.offset] - self.priors.coefficient_means) / self.priors.coefficient_sds
+        value -= 0.5 * (self.precisions @ deviations**2 + standard @ standard)
+        gradient = np.concatenate([-standard / self.priors.coefficient_sds, by_vector])
+        gradient[: self._head] -= (self.precisions * deviations) @ self._deviations
+        return float(value), gradient
+
+    def information(self, point: Floats, seed: int) -> Floats:
+        """The answers' Fisher information about the vector, from the gradients of simulated respondents.
+
+        The real respondents' gradients would not do: there can be fewer of them than parameters.
+        """
+        model, design, vector = self.model, self.model.design, point[self.offset :]
+        random, parameters = np.random.default_rng(seed), model.parameters(vector)
+        needed = SIMULATED_PER_PARAMETER * model.size / max(self.answered_share, 0.2)
+        people = int(max(np.clip(len(self.answers), *SIMULATED_LIMITS), needed))
+        answers, _ = design.simulate(parameters, people, random)
+        if not self.answers.all():
+            answers = skipped_like(
+                design, answers, self.answers[random.integers(len(self.answers), size=people)]
+            )
+        products = Likelihood(design, answers).gradient_products(parameters, INFORMATION_TOLERANCE)
+        # Dividing by the degrees of freedom makes the inverse unbiased, as for any Wishart matrix.
+        products *= len(self.answers) / (people - model.size)
+        return model.pull_back(vector, np.ascontiguousarray(model.pull_back(vector, products).T))
+
+    def curvature(self, point: Floats, information: Floats) -> Floats:
+        """The information plus the priors' curvature, the latter kept positive where it would not be."""
+        model, vector = self.model, point[self.offset :]
+        curvature = np.zeros((self.size, self.size))
+        curvature[self.offset :, self.offset :] = information
+        of_vector = curvature[self.offset :, self.offset :]
+        of_vector[np.diag_indices(model.size)] += self._plain_precisions
+
+        gaps = model.pair_thresholds(vector)[1]
+        ones = np.ones((len(gaps), 1, gaps.shape[1] + 1))
+        jacobians = np.concatenate([ones, gaps[:, :, None] * model.gap_signs], axis=1)
+        by_pair = jacobians @ jacobians.swapaxes(1, 2) / constants.THRESHOLD_SD**2
+        by_pair += np.diag([0.0, *[1.0] * gaps.shape[1]])
+        rows = np.arange(model.size)[model.parts.thresholds].reshape(by_pair.shape[:2])
+        of_vector[rows[:, :, None], rows[:, None, :]] += by_pair
+
+        factor, people = model.cholesky(vector), self._lkj_people + self.priors.bank_people
+        by_row = [row[t] ** 2 * (np.eye(t) - np.outer(row[:t], row[:t])) for t, row in enumerate(factor)]
+        of_vector[model.parts.correlations, model.parts.correlations] += people * block_diag(*by_row)
+
+        curvature[: self._head, : self._head] += self._deviations.T * self.precisions @ self._deviations
+        curvature[np.diag_indices(self.offset)] += self.priors.coefficient_sds**-2
+        return curvature
+
+    def learn_precisions(self, point: Floats, root: Floats, weight: float) -> None:
+        """Variational updates of the spread and the t weights. The covariance is `root @ root.T`."""
+        deviations = self._deviations @ point[: self._head]
+        variances = np.sum((self._deviations @ root[: self._head]) ** 2, axis=1)
+        from_data, shifts = np.maximum(1 / variances - self.precisions, 0), deviations / variances
+        degrees, prior_precision = constants.LOADING_DEGREES, constants.LOG_SPREAD_SD**-2
+        before = self.precisions
+        for _ in range(25):
+            variances = 1 / (from_data + self.precisions)
+            squares = (shifts * variances) ** 2
+            seen, expected = self.precisions @ squares, from_data @ variances
+            slope = seen - expected - prior_precision * np.log(self.spread / constants.SPREAD)
+            self.spread *= np.exp(slope / (seen + expected + prior_precision))
+            self.precisions = (degrees + 1) / (degrees * self.spread**2 + squares + variances)
+        self.precisions = before ** (1 - weight) * self.precisions**weight

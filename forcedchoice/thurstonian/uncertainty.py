@@ -1,0 +1,79 @@
+"""How the calibration's own uncertainty enters the scores.
+
+Scoring everyone under every parameter draw would be slow. A score moves almost linearly with the parameters,
+and the move is almost a linear function of the respondent's scores plus noise. So a few reference respondents
+are scored under each draw, and the variance that this adds is kept as a quadratic form that serves anyone.
+"""
+
+import numpy as np
+from scipy.linalg import eigh
+
+from forcedchoice.arrays import Codes, Floats
+from forcedchoice.storage import Stored, StoredFloats
+from forcedchoice.thurstonian.ep.likelihood import Likelihood, Posteriors
+from forcedchoice.thurstonian.model import Model
+
+DRAWS = 96
+REFERENCE_RESPONDENTS = 160
+# Draws are pulled in to this share of their distance, where the posterior's ridges are still straight.
+PULL = 0.2
+DRAW_TOLERANCE = 2e-3
+
+
+class Allowance(Stored):
+    """The targets are the traits and then their mean, the respondent's overall level."""
+
+    forms: StoredFloats  # (targets, 1 + traits, 1 + traits)
+    explained: StoredFloats  # (targets,): how much a typical respondent's answers reduce each variance
+    shrinkage: StoredFloats  # (traits, traits)
+
+    @classmethod
+    def of(cls, model: Model, vector: Floats, deviations: Floats, answers: Codes, seed: int) -> "Allowance":
+        """`deviations` is (draws, parameters): posterior draws less `vector`."""
+        rows = np.random.default_rng(seed).permutation(len(answers))[:REFERENCE_RESPONDENTS]
+        likelihood, parameters = Likelihood(model.design, answers[rows]), model.parameters(vector)
+        centre = likelihood.posteriors(parameters)
+        sites, moves = likelihood.sites.copy(), []
+        for deviation in deviations:
+            likelihood.sites[:] = sites
+            moved = likelihood.posteriors(model.parameters(vector + PULL * deviation), DRAW_TOLERANCE)
+            moves.append((moved.means - centre.means) / PULL)
+        changes = with_level(np.array(moves)).transpose(2, 1, 0)  # (targets, respondents, draws)
+
+        predictors = _predictors(centre.means)
+        ridge = np.eye(predictors.shape[1])
+        slopes = np.linalg.solve(predictors.T @ predictors + ridge, predictors.T) @ changes
+        forms = slopes @ slopes.swapaxes(1, 2) / len(deviations)
+        forms[:, 0, 0] += np.mean((changes - predictors @ slopes) ** 2, axis=(1, 2))
+
+        # Scores and their errors must still add up to the traits' variance, so what the errors gain the
+        # scores give up. Otherwise chance patterns in the loadings would count as reliability.
+        flat = changes[:-1].reshape(len(changes) - 1, -1)
+        added, known = (
+            flat @ flat.T / flat.shape[1],
+            parameters.correlations - centre.covariances.mean(axis=0),
+        )
+        ratios, directions = eigh(added, known + 1e-6 * np.eye(len(known)))
+        shrinkage = directions * np.sqrt(np.maximum(1 - ratios, 0.1)) @ np.linalg.inv(directions)
+        explained = np.maximum(target_variances(known), 1e-6)
+        return cls(forms=forms, explained=explained, shrinkage=shrinkage)
+
+    def applied(self, posteriors: Posteriors, correlations: Floats) -> tuple[Floats, Floats]:
+        """The scores, and the error variances of the targets. Fewer answers lean less on the calibration."""
+        variances, predictors = target_variances(posteriors.covariances), _predictors(posteriors.means)
+        added = np.einsum("tnk,nk->nt", predictors @ self.forms, predictors)
+        share = np.clip((target_variances(correlations) - variances) / self.explained, 0, 2)
+        return posteriors.means @ self.shrinkage, variances + share * added
+
+
+def with_level(scores: Floats) -> Floats:
+    return np.concatenate([scores, scores.mean(axis=-1, keepdims=True)], axis=-1)
+
+
+def target_variances(covariances: Floats) -> Floats:
+    of_level = covariances.mean(axis=(-2, -1))[..., None]
+    return np.concatenate([np.einsum("...tt->...t", covariances), of_level], axis=-1)
+
+
+def _predictors(scores: Floats) -> Floats:
+    return np.column_stack([np.ones(len(scores)), scores])
