@@ -19,7 +19,9 @@ Row = TypeVar("Row", bound=Model)
 class IdFilter(BaseFilterBackend):
     """`?project=ID`, and the like for the view's other `id_filters`."""
 
-    def filter_queryset(self, request: Request, queryset: QuerySet[Row], view: Any) -> QuerySet[Row]:
+    def filter_queryset(
+        self, request: Request, queryset: QuerySet[Any, Any], view: Any
+    ) -> QuerySet[Any, Any]:
         for name in view.id_filters:
             if (given := request.query_params.get(name)) is None:
                 continue

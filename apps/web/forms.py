@@ -116,7 +116,8 @@ class OptionsForm(forms.Form, Generic[Model]):
         super().__init__(*args, **kwargs)
         for option in options_of(self.options_class):
             if option.name not in self.omitted:
-                self.fields[option.name] = self.fields.pop(option.name, None) or _field(option)
+                own = option.name in self.fields
+                self.fields[option.name] = self.fields.pop(option.name) if own else _field(option)
 
     @property
     def advanced_has_errors(self) -> bool:
