@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from forcedchoice.arrays import Flags, Floats, Integers
+from forcedchoice.arrays import Columns, Flags, Floats, Integers
 from forcedchoice.errors import InputError
 from forcedchoice.responses import SKIPPED, Ratings
 
@@ -31,6 +31,9 @@ class Desirability:
     # Each rater's correlation with the mean of the others; below 0, they probably read the scale backwards.
     rater_agreement: Floats
 
+    def columns(self) -> Columns:
+        return {"item": self.items, "raters": self.counts, "desirability": self.means, "sd": self.spreads}
+
 
 def summarise(ratings: Ratings) -> Desirability:
     rated = ratings.answers != SKIPPED
@@ -48,9 +51,13 @@ def summarise(ratings: Ratings) -> Desirability:
 
 
 def agreement(
-    ratings: Ratings, items: Sequence[str], index: Index = "bp", weights: Weights = "linear"
+    ratings: Ratings,
+    items: Sequence[str],
+    index: Index = "bp",
+    weights: Weights = "linear",
+    others: Sequence[str] | None = None,
 ) -> Floats:
-    """Chance-corrected agreement (Pavlov et al. 2021) of every two of `items`, as a square matrix.
+    """Chance-corrected agreement (Pavlov et al. 2021) of `items` with `others`, by default with each other.
 
     Each pair uses the raters who rated both statements, and is NaN if there are none.
     """
@@ -58,21 +65,28 @@ def agreement(
         raise InputError("Agreement needs a rating scale of at least two points.")
     column_of = {item: column for column, item in enumerate(ratings.items)}
     padded = np.pad(ratings.answers, ((0, 0), (0, 1)), constant_values=SKIPPED)
-    answers = padded[:, [column_of.get(item, -1) for item in items]]
+    first, second = (
+        padded[:, [column_of.get(item, -1) for item in names]]
+        for names in (items, items if others is None else others)
+    )
+
+    def raters_with(left: Flags, right: Flags) -> Floats:
+        return left.T.astype(float) @ right.astype(float)
+
     size = ratings.categories
     points = np.arange(size + 1)
     credit = 1 - (np.abs(points[:, None] - points) / (size - 1)) ** (1 if weights == "linear" else 2)
     credit[SKIPPED] = credit[:, SKIPPED] = 0
-    rated = (answers != SKIPPED).astype(float)
-    shared = rated.T @ rated
+    shared = raters_with(first != SKIPPED, second != SKIPPED)
     shared[shared == 0] = np.nan
     observed, concentration = np.zeros_like(shared), np.zeros_like(shared)
     for point in points[1:]:
-        chose = (answers == point).astype(float)
-        observed += chose.T @ credit[point][answers]
+        observed += (first == point).T.astype(float) @ credit[point][second]
         if index == "ac":
-            uses = chose.T @ rated
-            concentration += ((uses + uses.T) / (2 * shared)) ** 2
+            uses = raters_with(first == point, second != SKIPPED) + raters_with(
+                first != SKIPPED, second == point
+            )
+            concentration += (uses / (2 * shared)) ** 2
     chance = credit.sum() * (1 / size**2 if index == "bp" else (1 - concentration) / (size * (size - 1)))
     result: Floats = (observed / shared - chance) / (1 - chance)
     return result

@@ -6,14 +6,17 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import Max
 from django.utils import timezone
 from pydantic import ValidationError
 
-from apps.items.models import STATEMENT_FIELDS, Bank, Statement
+from apps.items.models import STATEMENT_FIELDS, Bank, DesirabilityContext, Statement
 from apps.projects.models import Project
 from forcedchoice import bank as core
+from forcedchoice.calibration.pilot import defined
+from forcedchoice.desirability import summarise
 from forcedchoice.errors import InputError, Problem, problems_of
+from forcedchoice.responses import Ratings
 from forcedchoice.tables.cells import listed, plain
 
 BATCH = 1000
@@ -36,11 +39,21 @@ def revise_bank(bank: Bank, content: core.Bank, revision: int) -> Bank:
 
     Content without correlations leaves the bank's own in place.
     """
+    _lock(bank)
+    require_revision(bank, revision)
     _next_revision(bank)
-    if bank.revision != revision + 1:
-        bank.revision -= 1
-        raise Conflict("The bank has changed since these changes were shown. Review them again.")
     _write(bank, content)
+    return bank
+
+
+def require_revision(bank: Bank, revision: int) -> None:
+    if bank.revision != revision:
+        raise Conflict("The bank has changed since you last saw it. Review the changes again.")
+
+
+def rename_bank(bank: Bank, name: str) -> Bank:
+    bank.name = name
+    bank.save(update_fields=["name"])
     return bank
 
 
@@ -104,9 +117,29 @@ def delete_statement(row: Statement) -> None:
             other.save()
 
 
+@transaction.atomic
+def create_context(bank: Bank, user: User, name: str, ratings: Ratings) -> DesirabilityContext:
+    _lock(bank)
+    if plain(name) in map(plain, bank.contexts.values_list("name", flat=True)):
+        raise InputError(f"This bank already has a context named {name}. Choose another name.")
+    summary = summarise(ratings)
+    means = zip(summary.items, summary.means.round(4).tolist(), summary.counts, strict=True)
+    return DesirabilityContext.objects.create(
+        **DesirabilityContext.fields_for(bank, user, name, ratings),
+        means={item: mean for item, mean, count in means if count},
+        reliability=defined(summary.mean_reliability),
+    )
+
+
+def _lock(bank: Bank) -> None:
+    bank.refresh_from_db(from_queryset=Bank.objects.select_for_update())
+
+
 def _next_revision(bank: Bank) -> None:
-    Bank.objects.filter(pk=bank.pk).update(revision=F("revision") + 1, changed_at=timezone.now())
-    bank.refresh_from_db()
+    _lock(bank)
+    bank.revision += 1
+    bank.changed_at = timezone.now()
+    bank.save(update_fields=["revision", "changed_at"])
 
 
 def _write(bank: Bank, content: core.Bank) -> None:

@@ -1,11 +1,15 @@
 """What would change if one version of a bank replaced another."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from itertools import combinations
 from typing import Any, Literal
 
 from forcedchoice.bank import Bank, Statement, correlation_matrix
+from forcedchoice.errors import InputError
+from forcedchoice.tables.cells import listed
+
+LABELS = {"loading_se": "SE"}
 
 
 @dataclass(frozen=True)
@@ -13,6 +17,18 @@ class Difference:
     field: str
     before: Any
     after: Any
+
+    @property
+    def label(self) -> str:
+        return LABELS.get(self.field, self.field)
+
+    @property
+    def shown_before(self) -> str:
+        return _shown(self.before)
+
+    @property
+    def shown_after(self) -> str:
+        return _shown(self.after)
 
 
 @dataclass(frozen=True)
@@ -22,6 +38,7 @@ class Change:
     trait: str
     text: str
     differences: tuple[Difference, ...] = ()
+    flags: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -44,9 +61,12 @@ class Changes:
     def __bool__(self) -> bool:
         return bool(self.statements or self.correlations)
 
+    def records(self) -> dict[str, Any]:
+        return asdict(self)
 
-def compare(old: Bank, new: Bank) -> Changes:
-    """Removals come first, as they are the changes that a user must not overlook."""
+
+def compare(old: Bank, new: Bank, flags: Mapping[str, Sequence[str]] = {}) -> Changes:
+    """What a user must not overlook comes first: removals, and among the changes those with `flags`."""
     before = {statement.item: statement for statement in old.statements}
     kept = {statement.item for statement in new.statements}
     removed = [
@@ -56,12 +76,19 @@ def compare(old: Bank, new: Bank) -> Changes:
         Change("added", one.item, one.trait, one.text) for one in new.statements if one.item not in before
     ]
     changed = [
-        Change("changed", one.item, one.trait, one.text, differences(before[one.item], one))
+        Change(
+            "changed",
+            one.item,
+            one.trait,
+            one.text,
+            differences(before[one.item], one),
+            flags.get(one.item, ()),
+        )
         for one in new.statements
         if before.get(one.item, one) != one
     ]
     return Changes(
-        (*removed, *added, *changed),
+        (*removed, *added, *sorted(changed, key=lambda change: not change.flags)),
         _correlation_changes(old, new),
         len(added),
         len(changed),
@@ -82,8 +109,26 @@ def differences(old: Statement, new: Statement) -> tuple[Difference, ...]:
 def except_for(old: Bank, new: Bank, items: Collection[str], keep_correlations: bool = False) -> Bank:
     """`new`, but with `items` as they are in `old`."""
     own = {statement.item: statement for statement in old.statements if statement.item in items}
+    if unknown := [item for item in items if item not in own]:
+        raise InputError(f"The bank has no statement {listed(unknown)}.")
     statements = tuple(own.get(statement.item, statement) for statement in new.statements)
     return Bank(statements, None if keep_correlations else new.correlations)
+
+
+def merged(old: Bank, new: Bank, absent: Collection[str]) -> Bank:
+    """`new` laid over `old`, whose other statements and tags stay, as do the fields in `absent`."""
+    statements = {statement.item: statement for statement in old.statements}
+    for statement in new.statements:
+        before = statements.get(statement.item, statement)
+        kept = {name: getattr(before, name) for name in absent}
+        statements[statement.item] = replace(statement, **kept, tags=before.tags | statement.tags)
+    return Bank(tuple(statements.values()))
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, int | float):
+        return f"{value:z.10g}".replace("-", "−")
+    return f"“{value}”" if value else "–"
 
 
 def _cells(statement: Statement) -> dict[str, Any]:

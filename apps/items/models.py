@@ -1,15 +1,19 @@
-import json
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from apps.projects.models import ProjectObject, project_file
+from apps.projects.access import Row
+from apps.projects.models import ProjectObject
 from forcedchoice import bank as core
+from forcedchoice.errors import InputError
 from forcedchoice.responses import Ratings
+from forcedchoice.tables.storage import pack_answers, unpack_answers
 
 STATEMENT_FIELDS = tuple(field.name for field in fields(core.Statement))
 
@@ -29,11 +33,10 @@ class Bank(ProjectObject):
         return reverse("items:statements", args=[self.pk])
 
     def load(self, context: "DesirabilityContext | None" = None) -> core.Bank:
-        """With a context, its mean ratings are the desirability, and unrated statements have none."""
-        statements = [row.load() for row in self.statements.all()]
-        if context:
-            statements = [replace(one, desirability=context.means.get(one.item)) for one in statements]
-        return core.Bank(tuple(statements), self.correlations(core.traits_of(statements)))
+        """With a context, its mean ratings are the desirability."""
+        statements = tuple(core.Statement(**values) for values in self.statements.values(*STATEMENT_FIELDS))
+        content = core.Bank(statements, self.correlations(core.traits_of(statements)))
+        return context.applied_to(content) if context else content
 
     def traits(self) -> list[str]:
         firsts = self.statements.values("trait").annotate(first=models.Min("position")).order_by("first")
@@ -49,6 +52,11 @@ class Bank(ProjectObject):
         matrix = np.eye(len(traits))
         matrix[np.ix_(places, places)] = stored.matrix(known)
         return core.Correlations.from_matrix(traits, matrix)
+
+    def known_correlations(self) -> core.Correlations:
+        if known := self.correlations(self.traits()):
+            return known
+        raise InputError("This bank has no trait correlations.")
 
 
 class Statement(models.Model):
@@ -89,35 +97,64 @@ class Statement(models.Model):
     def __str__(self) -> str:
         return self.item
 
+    def get_absolute_url(self) -> str:
+        return reverse("items:edit-statement", args=[self.pk])
+
+    @property
+    def key(self) -> int:
+        return self.load().key
+
+    @property
+    def tag_pairs(self) -> list[tuple[str, str]]:
+        # In a template, `tags.items` would find a tag named "items".
+        return list(self.tags.items())
+
+    @property
+    def against_key(self) -> bool:
+        return (self.keying or 0) * (self.loading or 0) < 0
+
     def load(self) -> core.Statement:
         return core.Statement(**{name: getattr(self, name) for name in STATEMENT_FIELDS})
 
 
+class RatingsManager(models.Manager[Row]):
+    def get_queryset(self) -> models.QuerySet[Row]:
+        return super().get_queryset().defer("packed")
+
+
 class StoredRatings(ProjectObject):
-    """Rating-scale answers to a bank's statements. They never change once stored."""
+    """Rating-scale answers to a bank's statements. They never change, and are deleted with their row."""
 
     name = models.CharField(max_length=200)
     people = models.PositiveIntegerField(editable=False)
     statements = models.PositiveIntegerField(editable=False)
     categories = models.PositiveSmallIntegerField(editable=False)
-    file = models.FileField(upload_to=project_file, editable=False)
+    packed = models.BinaryField()
+
+    objects: ClassVar[RatingsManager[Self]] = RatingsManager()
 
     class Meta(ProjectObject.Meta):
         abstract = True
+        base_manager_name = "objects"
 
     def __str__(self) -> str:
         return self.name
 
+    @staticmethod
+    def fields_for(bank: Bank, user: User, name: str, ratings: Ratings) -> dict[str, Any]:
+        return {
+            "project_id": bank.project_id,
+            "bank": bank,
+            "created_by": user,
+            "name": name,
+            "people": len(ratings.ids),
+            "statements": len(ratings.items),
+            "categories": ratings.categories,
+            "packed": pack_answers(ratings),
+        }
+
     def load(self) -> Ratings:
-        with self.file.open("rb") as stream, np.load(stream) as stored:
-            about = json.loads(stored["about"].tobytes())
-            return Ratings(
-                ids=tuple(about["ids"]),
-                items=tuple(about["items"]),
-                answers=stored["answers"],
-                categories=self.categories,
-                extras={name: tuple(cells) for name, cells in about["extras"].items()},
-            )
+        return unpack_answers(bytes(self.packed), Ratings)
 
 
 class DesirabilityContext(StoredRatings):
@@ -125,3 +162,12 @@ class DesirabilityContext(StoredRatings):
 
     bank = models.ForeignKey(Bank, models.CASCADE, related_name="contexts")
     means = models.JSONField(editable=False, help_text="Each rated statement's mean.")
+    reliability = models.FloatField(null=True, editable=False, help_text="The reliability of the means.")
+
+    def get_absolute_url(self) -> str:
+        return reverse("items:context", args=[self.pk])
+
+    def applied_to(self, bank: core.Bank) -> core.Bank:
+        """Unrated statements get no desirability, as values from another scale would not be comparable."""
+        statements = tuple(replace(one, desirability=self.means.get(one.item)) for one in bank.statements)
+        return replace(bank, statements=statements)

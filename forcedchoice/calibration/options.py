@@ -5,6 +5,8 @@ from pydantic import Field
 from forcedchoice.analysis import Options
 
 MAX_FACTORS = 30
+# The trait of the statements in a pool that has no key yet.
+UNASSIGNED = "Unassigned"
 
 
 class PilotOptions(Options):
