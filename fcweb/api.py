@@ -4,6 +4,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import DefaultRouter
 
+from apps.items.api import BankViewSet, ContextViewSet, StatementViewSet
 from apps.jobs.api import JobViewSet
 from apps.projects.api import MemberViewSet, ProjectViewSet
 from apps.uploads.api import MappingViewSet, UploadViewSet
@@ -17,6 +18,9 @@ router.register("members", MemberViewSet)
 router.register("jobs", JobViewSet)
 router.register("uploads", UploadViewSet)
 router.register("mappings", MappingViewSet)
+router.register("banks", BankViewSet)
+router.register("statements", StatementViewSet)
+router.register("desirability-contexts", ContextViewSet)
 
 urlpatterns = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),

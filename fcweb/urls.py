@@ -8,6 +8,7 @@ urlpatterns = [
     path("", include("apps.projects.account_urls")),
     path("", include("apps.jobs.urls")),
     path("", include("apps.uploads.urls")),
+    path("", include("apps.items.urls")),
     path("api/v1/", include("fcweb.api")),
     path("admin/", admin.site.urls),
 ]
