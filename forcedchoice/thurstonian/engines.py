@@ -7,7 +7,7 @@ import numpy as np
 from forcedchoice.analysis import Progress, portion
 from forcedchoice.arrays import Codes
 from forcedchoice.scores import Scores
-from forcedchoice.stan.report import Diagnostics
+from forcedchoice.stan.report import SamplingReport
 from forcedchoice.thurstonian.design import Parameters
 from forcedchoice.thurstonian.estimates import Reported, report_draws, report_normal
 from forcedchoice.thurstonian.fast import estimate
@@ -29,7 +29,7 @@ class Found:
     errors: Reported
     converged: bool
     warnings: tuple[str, ...]
-    sampling: Diagnostics | None = None
+    sampling: SamplingReport | None = None
 
 
 def fast(
@@ -78,5 +78,5 @@ def stan(
     values, errors = report_draws(model, vector, deviations)
     sampling = drawn.diagnostics
     return Found(
-        parameters, allowance, scores, values, errors, sampling.converged, sampling.warnings, sampling
+        parameters, allowance, scores, values, errors, sampling.converged, tuple(sampling.warnings), sampling
     )

@@ -10,7 +10,7 @@ from forcedchoice.arrays import Columns, Flags
 from forcedchoice.bank import Correlations
 from forcedchoice.form import Form
 from forcedchoice.scores import DECIMALS, Scores
-from forcedchoice.stan.report import Diagnostics
+from forcedchoice.stan.report import SamplingReport
 from forcedchoice.storage import Stored
 from forcedchoice.thurstonian.estimates import Reported
 from forcedchoice.thurstonian.findings import contradicts_key
@@ -29,7 +29,7 @@ class Record(Stored):
     errors: Reported
     converged: bool
     warnings: tuple[str, ...]
-    sampling: Diagnostics | None  # Stan's
+    sampling: SamplingReport | None  # Stan's
     seconds: float
     versions: dict[str, str]
 
@@ -114,6 +114,12 @@ class Fit:
             "person_mean_recovery": round(scores.person_mean_recovery, 4),
             "ipsative": scores.ipsative,
             **record.model_dump(
-                mode="json", exclude={"version": True, "values": True, "errors": True, "sampling": {"traces"}}
+                mode="json", include={"converged", "warnings", "options", "seconds", "versions"}
             ),
+            **({"sampling": _sampling_summary(record.sampling)} if record.sampling else {}),
         }
+
+
+def _sampling_summary(report: SamplingReport) -> dict[str, float]:
+    names = ("chains", "warmup", "draws", "r_hat", "bulk_ess", "tail_ess", "divergences")
+    return {name: getattr(report, name) for name in names}
