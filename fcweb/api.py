@@ -7,6 +7,7 @@ from rest_framework.routers import DefaultRouter
 from apps.items.api import BankViewSet, ContextViewSet, StatementViewSet
 from apps.jobs.api import JobViewSet
 from apps.projects.api import MemberViewSet, ProjectViewSet
+from apps.responses.api import ResponseSetViewSet
 from apps.uploads.api import MappingViewSet, UploadViewSet
 
 app_name = "api"
@@ -21,6 +22,7 @@ router.register("mappings", MappingViewSet)
 router.register("banks", BankViewSet)
 router.register("statements", StatementViewSet)
 router.register("desirability-contexts", ContextViewSet)
+router.register("response-sets", ResponseSetViewSet)
 
 urlpatterns = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),

@@ -28,6 +28,7 @@ INSTALLED_APPS = [
     "apps.uploads",
     "apps.items",
     "apps.assembly",
+    "apps.responses",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

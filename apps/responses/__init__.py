@@ -1,0 +1,1 @@
+"""Response sets: the answers to a form, uploaded or simulated."""
