@@ -15,6 +15,7 @@ from forcedchoice.arrays import Columns, Flags, Floats
 from forcedchoice.errors import InputError
 from forcedchoice.form import Form
 from forcedchoice.responses import Responses
+from forcedchoice.storage import Stored
 
 SMALLEST_GROUP = 30
 # At most this many points of each distribution are kept, which holds percentiles within 0.1.
@@ -43,10 +44,8 @@ class TraitNorm(BaseModel):
         return np.interp(scores.round(DIGITS), self.scores, self.percentiles)
 
 
-class Norms(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-    format: Literal[1] = 1
+class Norms(Stored):
+    version: Literal[1] = 1
     traits: dict[str, TraitNorm]
 
     @property

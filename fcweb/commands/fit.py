@@ -6,6 +6,8 @@ import sys
 
 from fcweb.commands.common import add_options, add_output_folder, progress_bar, read_options
 from fcweb.commands.inputs import add_form, add_responses, read_form, read_responses
+from forcedchoice.errors import InputError
+from forcedchoice.normed_key import NORMS_FILE, NormedKey
 from forcedchoice.tables import correlation_columns, write_table
 from forcedchoice.thurstonian import FitOptions, fit
 
@@ -24,7 +26,12 @@ def run(arguments: argparse.Namespace) -> None:
     out.mkdir(parents=True, exist_ok=True)
     with progress_bar() as progress:
         result = fit(form, imported.value, options, progress)
+    (out / NORMS_FILE).unlink(missing_ok=True)  # an earlier fit's norms must not outlive its key
     result.save(out)
+    try:
+        NormedKey.from_fit(result, imported.value).norms.write(out / NORMS_FILE)
+    except InputError as error:
+        print(f"This fit has no norms. {error}", file=sys.stderr)
     write_table(result.scores.columns(), out / "scores.csv")
     write_table(result.item_columns(), out / "items.csv")
     write_table(correlation_columns(result.correlations), out / "correlations.csv")
