@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import json
 import os
 import platform
 import re
@@ -9,7 +10,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,7 +24,7 @@ HOW_TO_ADD = (
     "Run `python -m forcedchoice.stan` in fcweb's environment to install it (a download of about 210 MB), "
     "or set CMDSTAN to the folder of your own CmdStan 2.37 or later. The fast engine works without it."
 )
-COMPILE = "import sys, cmdstanpy; cmdstanpy.compile_stan_file(sys.argv[1], stanc_options=dict.fromkeys(sys.argv[2:], True))"
+COMPILE = "import cmdstanpy, json, sys; cmdstanpy.compile_stan_file(sys.argv[1], **json.loads(sys.argv[2]))"
 
 
 @dataclass(frozen=True)
@@ -86,10 +86,13 @@ def install_cmdstan() -> CmdStan:
     return require_cmdstan()
 
 
-def executable(source: Path, stanc_flags: Sequence[str] = ()) -> Path:
-    """The compiled program. The cache is keyed by content, as cmdstanpy only compares modification times."""
+def executable(source: Path, **options: dict[str, int]) -> Path:
+    """The program, compiled with cmdstanpy's `stanc_options` and `cpp_options`.
+
+    The cache is keyed by content, because cmdstanpy only compares modification times.
+    """
     cmdstan = require_cmdstan()
-    recipe = (source.read_text(), tuple(stanc_flags), cmdstan.folder, cmdstan.version, platform.machine())
+    recipe = (source.read_text(), options, cmdstan.folder, cmdstan.version, platform.machine())
     programs = cache_folder() / "programs"
     target = programs / f"{source.stem}-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]}"
     programs.mkdir(exist_ok=True)
@@ -98,14 +101,14 @@ def executable(source: Path, stanc_flags: Sequence[str] = ()) -> Path:
         if not target.exists():
             with tempfile.TemporaryDirectory(dir=programs) as scratch:
                 copy = Path(shutil.copy(source, scratch))
-                _compile(cmdstan, copy, stanc_flags)
+                _compile(cmdstan, copy, json.dumps(options))
                 copy.with_suffix("").rename(target)
     return target
 
 
-def _compile(cmdstan: CmdStan, source: Path, stanc_flags: Sequence[str]) -> None:
+def _compile(cmdstan: CmdStan, source: Path, options: str) -> None:
     """In a child process, so that the compiler's environment never leaks into ours."""
-    command = [sys.executable, "-c", COMPILE, str(source), *stanc_flags]
+    command = [sys.executable, "-c", COMPILE, str(source), options]
     if cmdstan.environment:
         from rattler.shell import ActivationVariables, Shell, activate
 

@@ -1,0 +1,129 @@
+"""The Stan engine: warm up from the fast fit, then draw until the chains agree."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.special import ndtri
+
+from forcedchoice.analysis import Progress, portion, silent
+from forcedchoice.arrays import Codes, Floats
+from forcedchoice.stan.chains import Batch, Chains
+from forcedchoice.stan.diagnostics import diagnose
+from forcedchoice.stan.options import SamplingOptions
+from forcedchoice.stan.program import compiled_program, model_data, prior_data
+from forcedchoice.stan.report import SamplingReport
+from forcedchoice.stan.whitening import parameter_data, respondent_data
+from forcedchoice.thurstonian.fast import Estimate
+from forcedchoice.thurstonian.model import Model
+from forcedchoice.thurstonian.priors import Priors
+
+# Convergence is checked at these multiples of the draws that were asked for, with the share of work shown.
+CHECKS = ((1.0, 0.7), (1.5, 0.85), (2.0, 0.92), (3.0, 0.97), (4.0, 1.0))
+WARM_UP_SHARE = 0.1
+FIRST_BATCH = 5
+WIDEN_AT = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    vectors: Floats  # (draws, model.size), chain after chain
+    means: Floats  # (respondents, traits)
+    sds: Floats  # (respondents, traits)
+    level_sds: Floats  # (respondents,): the posterior SD of a person's mean across traits
+    diagnostics: SamplingReport
+
+
+class _Kept:
+    """The parameters' draws, and running sums of the traits and their mean, whose draws are too many to keep."""
+
+    def __init__(self, model: Model, people: int) -> None:
+        self.model, self.draws, self.divergences, self.leapfrogs = model, 0, 0, 0.0
+        self.vectors: list[Floats] = []
+        self.log_spreads: list[Floats] = []
+        self.sums, self.squares = np.zeros((2, people, len(model.design.traits) + 1))
+
+    def add(self, batch: Batch) -> None:
+        self.draws += batch.free.shape[1]
+        self.divergences += int(batch.divergent.sum())
+        self.leapfrogs += float(batch.leapfrogs.sum())
+        self.vectors.append(batch.free[..., : self.model.size])
+        self.log_spreads.append(batch.log_spreads)
+        scores = np.concatenate([batch.traits, batch.traits.mean(axis=3, keepdims=True)], axis=3)
+        self.sums += scores.sum(axis=(0, 1))
+        self.squares += np.square(scores).sum(axis=(0, 1))
+
+    def sample(self, options: SamplingOptions, step: float) -> Sample:
+        vectors, spreads = np.concatenate(self.vectors, axis=1), np.exp(np.hstack(self.log_spreads))
+        quantities, trace_draws, traces = diagnose(self.model, vectors, spreads)
+        report = SamplingReport(
+            chains=options.chains,
+            warmup=options.warmup,
+            draws=self.draws,
+            step_size=step,
+            leapfrogs=self.leapfrogs / spreads.size,
+            divergences=self.divergences,
+            quantities=quantities,
+            trace_draws=trace_draws,
+            traces=traces,
+        )
+        means = self.sums / spreads.size
+        sds = np.sqrt(np.maximum(self.squares - self.sums * means, 0) / (spreads.size - 1))
+        return Sample(vectors.reshape(-1, self.model.size), means[:, :-1], sds[:, :-1], sds[:, -1], report)
+
+
+def sample(
+    model: Model,
+    priors: Priors,
+    answers: Codes,
+    estimate: Estimate,
+    options: SamplingOptions,
+    progress: Progress = silent,
+) -> Sample:
+    progress(0, "Preparing the Stan program (compiling it takes a few minutes, once)")
+    program = compiled_program()
+    data = model_data(model) | prior_data(model, priors)
+    data |= parameter_data(model, priors, estimate) | respondent_data(model, answers, estimate.vector)
+    with tempfile.TemporaryDirectory(prefix="fcweb-stan-") as folder:
+        chains = Chains(program, data, options.chains, options.seed, Path(folder))
+        _warm_up(chains, options, portion(progress, 0, WARM_UP_SHARE))
+        kept, shown, reason = _Kept(model, len(answers)), WARM_UP_SHARE, ""
+        for multiple, share in CHECKS:
+            start, wanted = kept.draws, round(multiple * options.draws)
+            while kept.draws < wanted:
+                done = shown + (share - shown) * (kept.draws - start) / (wanted - start)
+                progress(done, f"Sampling: {kept.draws:,} of {wanted:,} draws per chain{reason}")
+                kept.add(chains.advance(min(chains.longest_batch, wanted - kept.draws)))
+            progress(share, "Checking that the chains agree")
+            result = kept.sample(options, chains.step)
+            if result.diagnostics.enough:
+                break
+            shown, reason = share, f" (going on, as R-hat is {result.diagnostics.r_hat:.3f})"
+    return result
+
+
+def _warm_up(chains: Chains, options: SamplingOptions, progress: Progress) -> None:
+    """Tune the step size, and once the change of variables, on all chains together."""
+    done, since, seen = 0, 0, []
+    widen_at = round(WIDEN_AT * options.warmup)
+    while done < options.warmup:
+        progress(done / options.warmup, f"Warming up: {done} of {options.warmup} iterations")
+        end = widen_at if done < widen_at else options.warmup
+        length = min(
+            max(since, FIRST_BATCH if done < widen_at else 2 * FIRST_BATCH), chains.longest_batch, end - done
+        )
+        batch = chains.advance(length)
+        done, since = done + length, since + length
+        chains.step *= _step_change(batch.acceptances, options.acceptance) ** min(1, 2 * length / since)
+        seen.append(batch.straight)
+        if done == widen_at:
+            chains.widen(np.concatenate(np.hstack(seen)[:, done // 6 :]))
+            since = 0
+
+
+def _step_change(acceptances: Floats, wanted: float) -> float:
+    """In many dimensions the acceptance rate is 2 Φ(-c step²). The worst chain counts half, to free it if stuck."""
+    rates = acceptances.mean(axis=1)
+    rate = np.clip((rates.mean() + rates.min()) / 2, 0.01, 0.99)
+    return float(np.clip(np.sqrt(ndtri(wanted / 2) / ndtri(rate / 2)), 0.5, 1.2))
