@@ -4,6 +4,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import DefaultRouter
 
+from apps.assembly.api import CurveViewSet, FormViewSet
 from apps.items.api import BankViewSet, ContextViewSet, StatementViewSet
 from apps.jobs.api import JobViewSet
 from apps.projects.api import MemberViewSet, ProjectViewSet
@@ -22,6 +23,8 @@ router.register("mappings", MappingViewSet)
 router.register("banks", BankViewSet)
 router.register("statements", StatementViewSet)
 router.register("desirability-contexts", ContextViewSet)
+router.register("forms", FormViewSet)
+router.register("decision-charts", CurveViewSet)
 router.register("response-sets", ResponseSetViewSet)
 
 urlpatterns = [

@@ -48,9 +48,7 @@ def _write(assembly: Assembly, folder: Path) -> None:
     write_table(form_columns(assembly.form), folder / "form.csv")
     (folder / "summary.json").write_text(json.dumps(summary.report(), indent=2) + "\n")
     measure, value = summary.attained
-    bound = (
-        f" (no form can pass {summary.recipe.bound:.3f})" if summary.recipe and summary.recipe.bound else ""
-    )
+    bound = f" (no form can pass {summary.bound:.3f})" if summary.bound else ""
     print(f"{folder / 'form.csv'}: {summary.design}, predicted {measure} {value:.3f}{bound}")
 
 

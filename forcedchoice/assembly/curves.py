@@ -118,7 +118,7 @@ def curve_columns(vary: str, values: Sequence[float], summaries: Sequence[Summar
         "mean_reliability": lambda summary: summary.prediction.mean_reliability,
         "lowest_reliability": lambda summary: summary.prediction.lowest_reliability,
         "person_mean_recovery": lambda summary: summary.prediction.person_mean_recovery,
-        "bound": lambda summary: summary.recipe and summary.recipe.bound,
+        "bound": lambda summary: summary.bound,
         "mixed_blocks": lambda summary: summary.mixed_blocks,
         "largest_gap": lambda summary: summary.largest_gap,
         "eased_defaults": lambda summary: " ".join(summary.recipe.eased if summary.recipe else ()),

@@ -35,7 +35,7 @@ class Edit(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     block: str
-    position: int = Field(1, ge=1)
+    position: int = Field(default=1, ge=1)
     item: str | None = None
 
 

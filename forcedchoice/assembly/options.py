@@ -20,44 +20,48 @@ PRECISION_OBJECTIVES = ("reliability", "weakest", "ipsativity")
 
 class AssemblyOptions(Options):
     blocks: int = Field(ge=1, le=MAX_BLOCKS, title="Blocks", description="The length of the form.")
-    size: int = Field(2, ge=2, le=4, title="Block size", description="2 for pairs, 3 triplets, 4 quads.")
+    size: int = Field(
+        default=2, ge=2, le=4, title="Block size", description="2 for pairs, 3 triplets, 4 quads."
+    )
     categories: int = Field(
-        5,
+        default=5,
         ge=2,
         le=MAX_CATEGORIES,
         title="Answer categories",
         description="For pairs: 2 is a plain choice, more is a graded one. Triplets and quads are ranked.",
     )
     objective: Objective = Field(
-        "reliability",
+        default="reliability",
         title="Objective",
         description="The highest mean reliability, the highest reliability of the weakest trait, or the "
         "lowest ipsativity. The others are published criteria, for comparison.",
     )
     weights: dict[str, Annotated[float, Field(ge=0, le=1000)]] = Field(
-        {}, title="Trait weights", description="For mean reliability. A trait that is not named has weight 1."
+        default={},
+        title="Trait weights",
+        description="For mean reliability. A trait that is not named has weight 1.",
     )
     max_gap: float | None = Field(
-        None,
+        default=None,
         ge=0,
         title="Largest desirability gap",
         description="Within a block, in the bank's units. If empty, half the bank's standard deviation.",
     )
     min_agreement: float | None = Field(
-        None,
+        default=None,
         ge=-1,
         le=1,
         title="Least rater agreement",
         description="Between any two statements of a block. Needs desirability ratings.",
     )
     agreement_index: Index = Field(
-        "bp", title="Agreement index", description="Brennan and Prediger's index, or Gwet's AC."
+        default="bp", title="Agreement index", description="Brennan and Prediger's index, or Gwet's AC."
     )
     agreement_weights: Weights = Field(
-        "linear", title="Agreement weights", description="How far near misses count as agreement."
+        default="linear", title="Agreement weights", description="How far near misses count as agreement."
     )
     mixed_share: float | None = Field(
-        None,
+        default=None,
         ge=0,
         le=1,
         title="Mixed-keyed share",
@@ -65,70 +69,78 @@ class AssemblyOptions(Options):
         "objective among blocks matched on desirability.",
     )
     min_loading: float | None = Field(
-        None,
+        default=None,
         ge=0,
         lt=1,
         title="Least loading",
         description="In the direction of the key. If empty, 0.2. With 0, any statement may be used.",
     )
     balance: Literal["traits", "pairings", "none"] | None = Field(
-        None,
+        default=None,
         title="Balance",
         description="Equal numbers of statements per trait, or those and equal numbers of each pairing of "
         "traits. If empty, traits are as even as the bank allows.",
     )
     balance_tags: list[str] = Field(
-        [],
+        default=[],
         max_length=5,
         title="Balanced tags",
         description="Columns of the bank, such as facet, whose values are used equally often.",
     )
     tolerance: int = Field(
-        0,
+        default=0,
         ge=0,
         le=4 * MAX_BLOCKS,
         title="Balance tolerance",
         description="How far a balanced count may lie from its even share, beyond rounding.",
     )
-    traits: list[str] = Field([], title="Traits", description="The traits to measure. If empty, all.")
+    traits: list[str] = Field(default=[], title="Traits", description="The traits to measure. If empty, all.")
     per_trait: dict[str, Annotated[int, Field(ge=1, le=MAX_BLOCKS)]] = Field(
-        {}, title="Statements per trait", description="Exact numbers, for the traits that are named."
+        default={}, title="Statements per trait", description="Exact numbers, for the traits that are named."
     )
     min_per_trait: int | None = Field(
-        None, ge=1, le=MAX_BLOCKS, title="Fewest statements per trait", description="For every trait."
+        default=None, ge=1, le=MAX_BLOCKS, title="Fewest statements per trait", description="For every trait."
     )
     max_per_trait: int | None = Field(
-        None, ge=1, le=MAX_BLOCKS, title="Most statements per trait", description="For every trait."
+        default=None, ge=1, le=MAX_BLOCKS, title="Most statements per trait", description="For every trait."
     )
     enemies: Literal["form", "block"] = Field(
-        "form", title="Enemies", description="Statements that are enemies never share a form, or a block."
+        default="form",
+        title="Enemies",
+        description="Statements that are enemies never share a form, or a block.",
     )
-    required: list[str] = Field([], title="Required statements", description="These must appear.")
-    excluded: list[str] = Field([], title="Excluded statements", description="These must not appear.")
+    required: list[str] = Field(default=[], title="Required statements", description="These must appear.")
+    excluded: list[str] = Field(default=[], title="Excluded statements", description="These must not appear.")
     locked: list[str] = Field(
-        [],
+        default=[],
         title="Locked blocks",
         description="Statements that must share a block, joined by plus signs, such as E1+A4.",
     )
     reuse: int = Field(
-        1,
+        default=1,
         ge=1,
         le=MAX_REUSE,
         title="Reuse limit",
         description="The most blocks that one statement may appear in.",
     )
     forms: int = Field(
-        1,
+        default=1,
         ge=1,
         le=6,
         title="Parallel forms",
         description="More than 1 gives forms with no shared statements and matched reliability.",
     )
     effort: int = Field(
-        1, ge=1, le=30, title="Search effort", description="2 searches twice as long, for a small gain."
+        default=1,
+        ge=1,
+        le=30,
+        title="Search effort",
+        description="2 searches twice as long, for a small gain.",
     )
     bound: bool = Field(
-        False, title="Prove the upper bound", description="For pairs: the limit that no form can pass."
+        default=False,
+        title="Prove the upper bound",
+        description="For pairs: the limit that no form can pass.",
     )
 
     @model_validator(mode="after")
@@ -157,13 +169,13 @@ Varied = Literal["length", "gap", "mixed", "categories"]
 
 class Variation(BaseModel):
     vary: Varied | None = Field(
-        None,
+        default=None,
         title="Vary",
         description="Assemble a form at each of several lengths, desirability gaps, mixed-keyed shares or "
         "numbers of categories.",
     )
     target: float = Field(
-        0.8,
+        default=0.8,
         gt=0,
         lt=1,
         title="Target reliability",

@@ -11,6 +11,7 @@ from forcedchoice.assembly.shrinkage import LoadingPrior, expected_parameters
 from forcedchoice.bank import Correlations, Statement, correlation_matrix
 from forcedchoice.form import Form
 from forcedchoice.planning import planning_thresholds
+from forcedchoice.scores import IPSATIVE_BELOW
 
 PEOPLE = 512
 
@@ -36,6 +37,10 @@ class Prediction:
     @property
     def lowest_reliability(self) -> float:
         return self.reliability[self.weakest_trait]
+
+    @property
+    def ipsative(self) -> bool:
+        return len(self.reliability) > 1 and self.person_mean_recovery < IPSATIVE_BELOW
 
     @property
     def ipsative_correlation(self) -> float | None:

@@ -13,6 +13,7 @@ from forcedchoice.assembly.rules import Defaults
 from forcedchoice.assembly.shrinkage import LoadingPrior
 from forcedchoice.errors import InputError
 from forcedchoice.form import Block, Form
+from forcedchoice.planning import utility_parameters
 
 
 class Recipe(BaseModel):
@@ -50,6 +51,10 @@ class Summary(BaseModel):
     @property
     def notes(self) -> tuple[str, ...]:
         return self.assumptions + (self.recipe.eased + self.recipe.notes if self.recipe else ())
+
+    @property
+    def bound(self) -> float | None:
+        return self.recipe.bound if self.recipe else None
 
     @property
     def mixed_share(self) -> float:
@@ -92,8 +97,7 @@ def summarise(
     prior: LoadingPrior | None = None,
     recipe: Recipe | None = None,
 ) -> Summary:
-    if len(form.blocks) > MAX_BLOCKS or len(form.traits) > MAX_TRAITS:
-        raise InputError(f"A form can have up to {MAX_BLOCKS:,} blocks and {MAX_TRAITS} traits.")
+    check_predictable(form)
     gaps = [gap for block in form.blocks if (gap := desirability_gap(block)) is not None]
     places = Counter(statement.trait for block in form.blocks for statement in block.statements)
     return Summary(
@@ -109,6 +113,12 @@ def summarise(
         recipe=recipe,
         assumptions=tuple(assumptions(form.statements, form.correlations)),
     )
+
+
+def check_predictable(form: Form) -> None:
+    if len(form.blocks) > MAX_BLOCKS or len(form.traits) > MAX_TRAITS:
+        raise InputError(f"A form can have up to {MAX_BLOCKS:,} blocks and {MAX_TRAITS} traits.")
+    utility_parameters(form.statements)
 
 
 def desirability_gap(block: Block) -> float | None:
