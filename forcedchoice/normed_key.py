@@ -13,9 +13,9 @@ from forcedchoice.norms import Norms, Standing, norms_of, standing_of
 from forcedchoice.responses import Responses
 from forcedchoice.scores import Scores
 from forcedchoice.thurstonian import Fit, ScoringKey, score
-from forcedchoice.thurstonian.result import KEY_FILE
+from forcedchoice.thurstonian.result import KEY_FILE, SCORES_FILE
 
-NORMS_FILE = "norms.json"
+NORMS_FILE, STANDING_FILE = "norms.json", "standing.npy"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,17 @@ class NormedScores:
 
     def columns(self) -> Columns:
         return {**self.scores.columns(), **self.standing.columns(), "blocks_answered": self.scores.answered}
+
+    def save(self, folder: Path) -> None:
+        self.scores.write(folder / SCORES_FILE)
+        np.save(
+            folder / STANDING_FILE, [self.standing.percentiles, self.standing.t_scores, self.standing.stens]
+        )
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        scores = Scores.read(folder / SCORES_FILE)
+        return cls(scores, Standing(scores.traits, *np.load(folder / STANDING_FILE, mmap_mode="r")))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +67,7 @@ class NormedKey:
         self.norms.write(folder / NORMS_FILE)
 
     def score(self, responses: Responses) -> NormedScores:
-        return self.with_norms(responses, score(self.key, responses))
-
-    def with_norms(self, responses: Responses, scores: Scores) -> NormedScores:
-        counted = _counted(self.key, responses)
+        scores, counted = score(self.key, responses), _counted(self.key, responses)
         return NormedScores(scores, standing_of(self.norms, self.key.form, counted, scores.values))
 
 

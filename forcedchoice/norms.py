@@ -35,10 +35,6 @@ class TraitNorm(BaseModel):
     scores: tuple[float, ...]
     percentiles: tuple[float, ...]
 
-    def score_at(self, stens: Floats) -> Floats:
-        """The score at each point of the unrounded sten scale: sten 6 runs from 5.5 to 6.5."""
-        return self.mean + self.sd * (stens - 5.5) / 2
-
     def percentile_of(self, scores: Floats) -> Floats:
         """Beyond the group's range, that of its lowest or highest member."""
         return np.interp(scores.round(DIGITS), self.scores, self.percentiles)
@@ -51,6 +47,18 @@ class Norms(Stored):
     @property
     def people(self) -> int:
         return max(norm.people for norm in self.traits.values())
+
+    def columns(self) -> Columns:
+        """The norm table: for each trait, the score at which each sten from 2 to 10 begins."""
+        norms = self.traits.values()
+        means, sds = np.array([(norm.mean, norm.sd) for norm in norms]).T
+        return {
+            "trait": list(self.traits),
+            "respondents": [norm.people for norm in norms],
+            "mean": means.round(DIGITS),
+            "sd": sds.round(DIGITS),
+            **{f"sten_{sten}_from": (means + sds * (sten - 6) / 2).round(DIGITS) for sten in range(2, 11)},
+        }
 
 
 @dataclass(frozen=True)
