@@ -15,9 +15,9 @@ from apps.projects.models import Project
 from forcedchoice import bank as core
 from forcedchoice.calibration.pilot import defined
 from forcedchoice.desirability import summarise
-from forcedchoice.errors import InputError, Problem, problems_of
+from forcedchoice.errors import InputError, Problem, listed, problems_of
 from forcedchoice.responses import Ratings
-from forcedchoice.tables.cells import listed, plain
+from forcedchoice.tables.cells import plain
 
 BATCH = 1000
 

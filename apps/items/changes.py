@@ -6,8 +6,7 @@ from itertools import combinations
 from typing import Any, Literal
 
 from forcedchoice.bank import Bank, Statement, correlation_matrix
-from forcedchoice.errors import InputError
-from forcedchoice.tables.cells import listed
+from forcedchoice.errors import InputError, listed
 
 LABELS = {"loading_se": "SE"}
 

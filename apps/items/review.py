@@ -27,6 +27,7 @@ def review_page(
     propose: Proposal,
     source: str,
     flags: Mapping[str, Sequence[str]] = {},
+    warnings: Sequence[str] = (),
 ) -> HttpResponse:
     """`propose` turns the bank's content into the proposal, and `source` says where that comes from.
 
@@ -46,6 +47,7 @@ def review_page(
     context = {
         "bank": bank,
         "source": source,
+        "warnings": warnings,
         "errors": form.non_field_errors(),
         "changes": compare(current, proposed, flags),
         "choosing": True,

@@ -1,30 +1,31 @@
 """Finding the traits in a pool of statements that has no key yet."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from forcedchoice.analysis import Progress, portion, silent
+from forcedchoice.analysis import Progress, portion, silent, versions
 from forcedchoice.arrays import Columns, Floats
-from forcedchoice.bank import Bank, Statement
+from forcedchoice.bank import Bank, Statement, repeated
 from forcedchoice.calibration import factors
 from forcedchoice.calibration.moments import MIN_SHARED, Moments, moments
-from forcedchoice.calibration.options import MAX_FACTORS, ExplorationOptions
-from forcedchoice.calibration.pilot import Result, defined, listed, match
+from forcedchoice.calibration.options import MAX_FACTORS, MIN_SCALE_LENGTH, ExplorationOptions, ScaleOptions
+from forcedchoice.calibration.pilot import defined, match
 from forcedchoice.calibration.scales import consistency
-from forcedchoice.errors import InputError
+from forcedchoice.compiling import single_threaded_algebra
+from forcedchoice.errors import InputError, listed
 from forcedchoice.responses import Ratings
+from forcedchoice.storage import Stored
+from forcedchoice.tables.cells import plain
 
 MAX_STATEMENTS = 1000
-MIN_SCALE_LENGTH = 3
 # A statement joins a scale only if its second-largest loading is at most this share of its largest.
 MAX_SECOND_LOADING = 0.75
 
 
-class ExploredStatement(Result):
+class ExploredStatement(Stored):
     item: str
     text: str
     loadings: tuple[float, ...]
@@ -38,7 +39,7 @@ class ExploredStatement(Result):
         return self.loadings[self.factor]
 
 
-class Factor(Result):
+class Factor(Stored):
     """A rotated factor, and the scale of its top-loading statements."""
 
     name: str
@@ -48,8 +49,10 @@ class Factor(Result):
     first_factor_share: float | None
 
 
-class Exploration(Result):
+class Exploration(Stored):
     version: Literal[1] = 1
+    options: ExplorationOptions
+    versions: dict[str, str]
     respondents: int
     eigenvalues: tuple[float, ...]
     chance_eigenvalues: tuple[float, ...]
@@ -62,24 +65,24 @@ class Exploration(Result):
     converged: bool
     warnings: tuple[str, ...]
 
-    def loading_columns(self) -> Columns:
-        rows = self.statements
-        return {
+    def summary(self) -> dict[str, Any]:
+        """All but the long tables."""
+        return self.model_dump(mode="json", exclude={"statements", "eigenvalues", "chance_eigenvalues"})
+
+    def tables(self) -> dict[str, Columns]:
+        rows, numbers = self.statements, range(1, len(self.eigenvalues) + 1)
+        loadings = {
             "item": [row.item for row in rows],
             "text": [row.text for row in rows],
             "scale": [self.factors[row.factor].name if row.chosen else None for row in rows],
             **{factor.name: [row.loadings[at] for row in rows] for at, factor in enumerate(self.factors)},
             "communality": [row.communality for row in rows],
         }
-
-    def scree_columns(self) -> Columns:
-        numbers = range(1, len(self.eigenvalues) + 1)
-        return {"factor": numbers, "eigenvalue": self.eigenvalues, "chance": self.chance_eigenvalues}
+        scree = {"factor": numbers, "eigenvalue": self.eigenvalues, "chance": self.chance_eigenvalues}
+        return {"loadings": loadings, "scree": scree}
 
 
-@threadpool_limits.wrap(
-    limits=1, user_api="blas"
-)  # On matrices this small, threads cost more than they save.
+@single_threaded_algebra()
 def explore(
     bank: Bank, ratings: Ratings, options: ExplorationOptions, progress: Progress = silent
 ) -> Exploration:
@@ -107,6 +110,8 @@ def explore(
     statements = _place(pilot.statements, pattern, extraction.uniquenesses, options)
     shares = factors.explained(pattern, correlations)
     return Exploration(
+        options=options,
+        versions=versions(),
         respondents=len(pilot.ratings.ids),
         eigenvalues=eigenvalues.tolist(),
         chance_eigenvalues=chance.tolist(),
@@ -120,22 +125,24 @@ def explore(
     )
 
 
-def build_scales(
-    bank: Bank, exploration: Exploration, names: Mapping[str, str] = {}, reverse: Sequence[str] = ()
-) -> Bank:
-    """A bank of the chosen statements with their new traits and keys, ready to be calibrated.
-
-    `names` renames factors, and an empty name drops one. Factors in `reverse` point the other way.
-    """
+def build_scales(bank: Bank, exploration: Exploration, options: ScaleOptions) -> Bank:
+    """A bank of the chosen statements with their new traits and keys, ready to be calibrated."""
     known = [factor.name for factor in exploration.factors]
-    if unknown := [name for name in (*names, *reverse) if name not in known]:
+    if unknown := [name for name in (*options.names, *options.flip) if name not in known]:
         raise InputError(f"There is no factor {unknown[0]}. The factors are {listed(known)}.")
+    named = [
+        options.names.get(factor.name, factor.name) for factor in exploration.factors if factor.statements
+    ]
+    if twice := repeated(plain(name) for name in named if name):
+        raise InputError(f"Two factors are named {twice[0]}. Give each a name of its own.")
+    if named and not any(named):
+        raise InputError("Give at least one factor a name.")
     statement_of = {statement.item: statement for statement in bank.statements}
     chosen = []
     for row in exploration.statements:
         factor = known[row.factor]
-        if row.chosen and row.item in statement_of and (trait := names.get(factor, factor)):
-            key: Literal[1, -1] = 1 if (row.loading > 0) != (factor in reverse) else -1
+        if row.chosen and row.item in statement_of and (trait := options.names.get(factor, factor)):
+            key: Literal[1, -1] = 1 if (row.loading > 0) != (factor in options.flip) else -1
             # Parameters that were estimated for another trait do not carry over.
             blank = replace(statement_of[row.item], loading=None, loading_se=None, uniqueness=None)
             chosen.append(replace(blank, trait=trait, keying=key, alpha=None, delta=None, tau=None))

@@ -1,17 +1,20 @@
 """Options, kept apart from the analyses so that pages and commands load quickly."""
 
-from pydantic import Field
+from typing import Annotated
+
+from pydantic import BaseModel, Field, StringConstraints
 
 from forcedchoice.analysis import Options
 
 MAX_FACTORS = 30
+MIN_SCALE_LENGTH = 3
 # The trait of the statements in a pool that has no key yet.
 UNASSIGNED = "Unassigned"
 
 
 class PilotOptions(Options):
     min_loading: float = Field(
-        0.3,
+        default=0.3,
         ge=0,
         lt=1,
         title="Smallest sound loading",
@@ -21,7 +24,7 @@ class PilotOptions(Options):
 
 class CalibrationOptions(PilotOptions):
     max_cross_loading: float = Field(
-        0.3,
+        default=0.3,
         gt=0,
         le=1,
         title="Largest cross-loading",
@@ -31,16 +34,25 @@ class CalibrationOptions(PilotOptions):
 
 class ExplorationOptions(PilotOptions):
     factors: int | None = Field(
-        None,
+        default=None,
         ge=1,
         le=MAX_FACTORS,
         title="Number of factors",
         description="How many factors to extract. If not given, parallel analysis decides.",
     )
     scale_length: int = Field(
-        10,
-        ge=3,
+        default=10,
+        ge=MIN_SCALE_LENGTH,
         le=1000,
         title="Statements per scale",
         description="Each factor's scale takes at most this many of its top-loading statements.",
     )
+
+
+class ScaleOptions(BaseModel):
+    """How explored factors become traits. The data cannot tell a factor's name, or which end is high."""
+
+    names: dict[str, Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]] = Field(
+        default={}, description="A trait name for each factor, as F1=Warmth. An empty name drops the factor."
+    )
+    flip: tuple[str, ...] = Field(default=(), description="The factors to point the other way, as F1,F2.")

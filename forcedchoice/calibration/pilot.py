@@ -4,20 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
 
 from forcedchoice.bank import Statement
 from forcedchoice.calibration.moments import MIN_SHARED, category_counts
-from forcedchoice.errors import InputError
+from forcedchoice.errors import InputError, listed
 from forcedchoice.responses import SKIPPED, Ratings
-
-NAMES_IN_MESSAGE = 8
-
-
-class Result(BaseModel):
-    """Base of the results that are stored as JSON."""
-
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,11 +50,6 @@ def match(statements: Sequence[Statement], ratings: Ratings) -> Pilot:
         warnings.append(f"Respondents left out because they answered nothing: {listed(silent)}.")
         ratings = ratings.keep(answered)
     return Pilot(tuple(usable), ratings, tuple(warnings))
-
-
-def listed(names: Sequence[str]) -> str:
-    more = len(names) - NAMES_IN_MESSAGE
-    return ", ".join(names[:NAMES_IN_MESSAGE]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def defined(value: float) -> float | None:

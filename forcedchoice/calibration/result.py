@@ -1,20 +1,21 @@
 """What a calibration found, and the bank that follows from it."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from scipy.linalg import fractional_matrix_power
 
 from forcedchoice.arrays import Columns
 from forcedchoice.bank import Bank, Correlations, Statement, traits_of
-from forcedchoice.calibration.pilot import Result
+from forcedchoice.calibration.options import CalibrationOptions
+from forcedchoice.storage import Stored
 
 Flag = Literal["miskeyed", "weak", "cross-loading"]
 DECIMALS = 4
 
 
-class CalibratedStatement(Result):
+class CalibratedStatement(Stored):
     """Parameters are standardised, and refer to the statement as worded, not reverse-scored."""
 
     item: str
@@ -28,7 +29,7 @@ class CalibratedStatement(Result):
     thresholds: tuple[float, ...]
     item_rest: float | None
     alpha_if_dropped: float | None
-    # The other trait that it loads on most.
+    # The other trait that it loads on most, among those on which it clearly loads.
     cross_trait: str | None
     cross_loading: float | None
     flags: tuple[Flag, ...]
@@ -42,15 +43,17 @@ class CalibratedStatement(Result):
         return 2 * abs(self.loading) * self.loading_se
 
 
-class Scale(Result):
+class Scale(Stored):
     trait: str
     statements: int
     alpha: float | None
     omega: float
 
 
-class Calibration(Result):
+class Calibration(Stored):
     version: Literal[1] = 1
+    options: CalibrationOptions
+    versions: dict[str, str]
     respondents: int
     missing_share: float
     statements: tuple[CalibratedStatement, ...]
@@ -73,9 +76,9 @@ class Calibration(Result):
             else statement
             for statement in bank.statements
         )
-        return Bank(statements, self._merged_correlations(bank))
+        return Bank(statements, self.merged_correlations(bank))
 
-    def _merged_correlations(self, bank: Bank) -> Correlations:
+    def merged_correlations(self, bank: Bank) -> Correlations:
         """Traits outside the pilot keep their correlations with each other.
 
         Those with the piloted traits are carried through the change of basis, so the whole stays valid.
@@ -92,7 +95,19 @@ class Calibration(Result):
             merged = basis @ merged @ basis.T
         return Correlations.from_matrix(traits, merged.round(DECIMALS) + 0.0)
 
-    def statement_columns(self) -> Columns:
+    def summary(self) -> dict[str, Any]:
+        """All but the long tables."""
+        summary = self.model_dump(mode="json", exclude={"statements", "correlations", "correlation_ses"})
+        return summary | {"flagged": {row.item: row.flags for row in self.statements if row.flags}}
+
+    def tables(self) -> dict[str, Columns]:
+        return {
+            "statements": self._statement_columns(),
+            "scales": {name: [getattr(scale, name) for scale in self.scales] for name in Scale.model_fields},
+            "trait_pairs": self._correlation_columns(),
+        }
+
+    def _statement_columns(self) -> Columns:
         rows = self.statements
         names = (
             *("item", "trait", "text", "respondents", "loading", "loading_se", "intercept", "intercept_se"),
@@ -105,10 +120,7 @@ class Calibration(Result):
             **{f"threshold_{number}": values for number, values in enumerate(thresholds, 1)},
         }
 
-    def scale_columns(self) -> Columns:
-        return {name: [getattr(scale, name) for scale in self.scales] for name in Scale.model_fields}
-
-    def correlation_columns(self) -> Columns:
+    def _correlation_columns(self) -> Columns:
         first, second = np.triu_indices(len(self.scales), 1)
         return {
             "trait": [self.traits[at] for at in first],
@@ -120,9 +132,11 @@ class Calibration(Result):
 
 def _updated(statement: Statement, row: CalibratedStatement) -> Statement:
     """The uniqueness is left to its default, 1 - loading², so that it follows a later edit of the loading."""
+    # Only clear evidence overturns a key.
+    direction = statement.key if statement.key and "miskeyed" not in row.flags else row.loading
     return replace(
         statement,
-        keying=1 if row.loading >= 0 else -1,
+        keying=1 if direction >= 0 else -1,
         loading=float(np.clip(round(row.loading, DECIMALS), -0.9999, 0.9999)),
         loading_se=round(row.loading_se, DECIMALS),
         intercept=round(row.intercept, DECIMALS),

@@ -48,8 +48,9 @@ def loading_against_desirability(bank: Bank) -> go.Figure | None:
     )
 
 
-def correlation_map(traits: Sequence[str], matrix: Floats) -> go.Figure:
+def correlation_map(traits: Sequence[str], matrix: Floats, errors: Floats | None = None) -> go.Figure:
     names = style.labels(traits)
+    error = "" if errors is None else ", SE %{customdata:.3f}"
     cells = go.Heatmap(
         x=names,
         y=names,
@@ -62,7 +63,8 @@ def correlation_map(traits: Sequence[str], matrix: Floats) -> go.Figure:
         ygap=2,
         hoverongaps=False,
         texttemplate="%{z:.2f}" if len(traits) <= MOST_TRAITS_WITH_NUMBERS else None,
-        hovertemplate="%{y} with %{x}: %{z:.2f}<extra></extra>",
+        customdata=errors,
+        hovertemplate="%{y} with %{x}: %{z:.2f}" + error + "<extra></extra>",
     )
     axis = {"type": "category", "showgrid": False, "dtick": 1}
     height = max(360, style.height_for(len(traits)))

@@ -1,8 +1,12 @@
 import numpy as np
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
+from apps.calibration.actions import create_pilot
+from apps.items.actions import create_bank, create_context
 from forcedchoice.bank import Bank, Correlations, Statement
 from forcedchoice.responses import Ratings
+from forcedchoice.tables import table_bytes
 
 THRESHOLDS = np.array([-1.5, -0.5, 0.5, 1.5])
 
@@ -47,3 +51,28 @@ def pilot_of():
         return Ratings(ids=tuple(map(str, range(people))), items=tuple(items), answers=answers, categories=5)
 
     return simulate
+
+
+@pytest.fixture
+def bank(project, owner, true_bank):
+    return create_bank(project, owner, "Three traits", true_bank)
+
+
+@pytest.fixture
+def pilot(bank, owner, true_bank, pilot_of):
+    return create_pilot(bank, owner, "Spring", pilot_of(true_bank, 400))
+
+
+@pytest.fixture
+def context(bank, owner):
+    answers = np.array([(5, 4, 1), (4, 4, 2), (5, 0, 2)], np.int8)
+    ratings = Ratings(ids=("r1", "r2", "r3"), items=("A1", "B1", "C3"), answers=answers, categories=5)
+    return create_context(bank, owner, "Nurse", ratings)
+
+
+@pytest.fixture
+def file_of():
+    """An uploaded file of that text, or of those columns."""
+    return lambda content: SimpleUploadedFile(
+        "table.csv", content.encode() if isinstance(content, str) else table_bytes(content)
+    )

@@ -7,7 +7,7 @@ from forcedchoice.bank import Bank, Statement
 from forcedchoice.calibration import factors
 from forcedchoice.calibration.exploration import Exploration, build_scales, explore
 from forcedchoice.calibration.moments import moments
-from forcedchoice.calibration.options import ExplorationOptions
+from forcedchoice.calibration.options import ExplorationOptions, ScaleOptions
 from forcedchoice.errors import InputError
 
 # From R on bfi25's pairwise correlations: factanal with 5 factors, then GPArotation's oblimin.
@@ -44,7 +44,7 @@ def test_extraction_and_rotation_match_r(shared):
 def test_the_scales_are_the_true_traits_less_their_weakest_statement(pool, true_bank, exploration):
     assert exploration.suggested_factors == 3
     assert exploration.converged
-    built = build_scales(pool, exploration)
+    built = build_scales(pool, exploration, ScaleOptions())
     scales = {frozenset(one.item for one in built.statements if one.trait == trait) for trait in built.traits}
     assert scales == {frozenset(f"{trait}{number}" for number in (1, 2, 3, 5, 6)) for trait in "ABC"}
     keys = {one.item: one.key for one in true_bank.statements}
@@ -53,12 +53,12 @@ def test_the_scales_are_the_true_traits_less_their_weakest_statement(pool, true_
 
 
 def test_scales_can_be_named_reversed_and_dropped(pool, exploration):
-    plain = {one.item: one.key for one in build_scales(pool, exploration).statements}
-    built = build_scales(pool, exploration, {"F1": "Calm", "F3": ""}, ["F1"])
+    plain = {one.item: one.key for one in build_scales(pool, exploration, ScaleOptions()).statements}
+    built = build_scales(pool, exploration, ScaleOptions(names={"F1": "Calm", "F3": ""}, flip=["F1"]))
     assert built.traits == ("Calm", "F2")
     assert all((one.key != plain[one.item]) == (one.trait == "Calm") for one in built.statements)
     with pytest.raises(InputError, match="no factor F9"):
-        build_scales(pool, exploration, {"F9": "Calm"})
+        build_scales(pool, exploration, ScaleOptions(names={"F9": "Calm"}))
 
 
 def test_a_three_form_design_finds_the_same_factors(pool, true_bank, pilot_of):
@@ -75,7 +75,7 @@ def test_noise_has_no_factor(pool, true_bank, pilot_of):
     found = explore(pool, noise, ExplorationOptions())
     assert found.suggested_factors == 0
     with pytest.raises(InputError, match="No scale"):
-        build_scales(pool, found)
+        build_scales(pool, found, ScaleOptions())
 
 
 def test_unusable_answers_are_refused_by_name(pool, true_bank, pilot_of):

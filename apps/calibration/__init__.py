@@ -1,0 +1,1 @@
+"""Pilots of a bank, and the calibrations and explorations made from them."""
