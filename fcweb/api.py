@@ -5,6 +5,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from rest_framework.routers import DefaultRouter
 
 from apps.assembly.api import CurveViewSet, FormViewSet
+from apps.calibration.api import CalibrationViewSet, ExplorationViewSet, PilotViewSet
 from apps.items.api import BankViewSet, ContextViewSet, StatementViewSet
 from apps.jobs.api import JobViewSet
 from apps.projects.api import MemberViewSet, ProjectViewSet
@@ -23,6 +24,9 @@ router.register("mappings", MappingViewSet)
 router.register("banks", BankViewSet)
 router.register("statements", StatementViewSet)
 router.register("desirability-contexts", ContextViewSet)
+router.register("pilots", PilotViewSet)
+router.register("calibrations", CalibrationViewSet)
+router.register("explorations", ExplorationViewSet)
 router.register("forms", FormViewSet)
 router.register("decision-charts", CurveViewSet)
 router.register("response-sets", ResponseSetViewSet)

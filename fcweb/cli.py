@@ -11,6 +11,7 @@ from forcedchoice.errors import InputError, problems_of
 
 COMMANDS = {
     "serve": "Start the web application and its workers.",
+    "calibrate": "Calibrate an item bank on rating-scale answers, or find its traits.",
     "assemble": "Assemble a form from an item bank.",
     "fit": "Fit the Thurstonian model and score the respondents.",
     "score": "Score respondents with a fit's frozen parameters.",

@@ -9,8 +9,10 @@ urlpatterns = [
     path("", include("apps.jobs.urls")),
     path("", include("apps.uploads.urls")),
     path("", include("apps.items.urls")),
+    path("", include("apps.calibration.urls")),
     path("", include("apps.assembly.urls")),
     path("", include("apps.responses.urls")),
+    path("", include("apps.fitting.urls")),
     path("api/v1/", include("fcweb.api")),
     path("admin/", admin.site.urls),
 ]
