@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from forcedchoice.analysis import Progress, portion
 from forcedchoice.arrays import Codes
 from forcedchoice.scores import Scores
@@ -15,8 +13,9 @@ from forcedchoice.thurstonian.key import score_answers
 from forcedchoice.thurstonian.model import Model
 from forcedchoice.thurstonian.options import FitOptions
 from forcedchoice.thurstonian.priors import Priors
-from forcedchoice.thurstonian.uncertainty import DRAWS, Allowance
+from forcedchoice.thurstonian.uncertainty import Allowance, balanced_deviations
 
+DRAWS_FOR_KEY = 400
 UNSETTLED = "The estimates did not settle, so do not rely on them. Try Stan, or more respondents."
 
 
@@ -43,7 +42,7 @@ def fast(
     given = answers[answers.any(axis=1)]
     found = estimate(model, priors, given, options.seed, portion(progress, 0, 0.85))
     progress(0.85, "Scoring")
-    deviations = np.random.default_rng(options.seed).standard_normal((DRAWS, model.size)) @ found.root.T
+    deviations = balanced_deviations(found.root, options.seed)
     parameters = model.parameters(found.vector)
     allowance = Allowance.of(model, found.vector, deviations, given, options.seed)
     scores = score_answers(model.design, parameters, allowance, ids, answers)
@@ -69,7 +68,7 @@ def stan(
     drawn = sample(model, priors, given, start, options, portion(progress, 0.02, 0.99))
     vector = drawn.vectors.mean(axis=0)
     parameters, deviations = model.parameters(vector), drawn.vectors - vector
-    thinned = deviations[:: max(len(deviations) // (4 * DRAWS), 1)]
+    thinned = deviations[:: max(len(deviations) // DRAWS_FOR_KEY, 1)]
     allowance = Allowance.of(model, vector, thinned, given, options.seed)
     # The key scores those who answered nothing, and the draws everyone else.
     scores = score_answers(model.design, parameters, allowance, ids, answers)

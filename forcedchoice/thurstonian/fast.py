@@ -71,7 +71,7 @@ def estimate(
             informed_at = point
         objective.learn_precisions(point, _root(objective.curvature(point, information)), weight)
         root = _root(objective.curvature(point, information))
-        point, move = climb(partial(_average, objective, signs @ root.T), point, root, 40)
+        point, move = climb(partial(objective.average, signs @ root.T), point, root, 40)
         still = np.all(np.abs(move[is_correlation]) < SETTLED_CORRELATION)
         if converged := bool(still and np.mean(move**2) < SETTLED_TYPICAL**2):
             break
@@ -95,11 +95,6 @@ def _probe_signs(is_correlation: Flags, seed: int) -> Floats:
     signs = np.random.default_rng(seed).choice([-1.0, 1.0], len(is_correlation)) * ~is_correlation
     alternating = signs * (-1) ** np.arange(len(signs))
     return np.array([signs, alternating, -signs, -alternating])
-
-
-def _average(objective: Objective, probes: Floats, centre: Floats) -> tuple[float, Floats]:
-    values, gradients = zip(*(objective(centre + probe) for probe in probes), strict=True)
-    return float(np.mean(values)), np.mean(gradients, axis=0)
 
 
 def _distance(model: Model, vector: Floats, other: Floats) -> float:

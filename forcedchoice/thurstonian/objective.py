@@ -22,7 +22,7 @@ INFORMATION_TOLERANCE = 0.1
 class Objective:
     def __init__(self, model: Model, priors: Priors, answers: Codes) -> None:
         self.model, self.priors, self.answers = model, priors, answers
-        self.likelihood = Likelihood(model.design, answers)
+        self._likelihoods = [Likelihood(model.design, answers)]
         self.answered_share = float(model.design.answered_blocks(answers).mean())
         self.offset = len(priors.coefficient_means)
         self.size = self.offset + model.size
@@ -37,11 +37,21 @@ class Objective:
         self._plain_precisions[model.parts.log_sds] = constants.LOG_SD_SD**-2
         self._plain_precisions[model.parts.intercepts] = constants.INTERCEPT_SD**-2
 
+    def average(self, probes: Floats, centre: Floats) -> tuple[float, Floats]:
+        """The log posterior and its gradient, averaged over `centre + probes`."""
+        # Each probe keeps its own sites, which then have little way to go at the next evaluation.
+        self._likelihoods += [self._likelihoods[0].copy() for _ in probes[len(self._likelihoods) :]]
+        values, gradients = zip(*map(self._evaluate, centre + probes, self._likelihoods), strict=True)
+        return float(np.mean(values)), np.mean(gradients, axis=0)
+
     def __call__(self, point: Floats) -> tuple[float, Floats]:
         """The log posterior and its gradient."""
+        return self._evaluate(point, self._likelihoods[0])
+
+    def _evaluate(self, point: Floats, likelihood: Likelihood) -> tuple[float, Floats]:
         model, design, vector = self.model, self.model.design, point[self.offset :]
         parameters = model.parameters(vector)
-        value, statistics = self.likelihood.gradient(parameters)
+        value, statistics = likelihood.gradient(parameters)
 
         thresholds, gaps = model.pair_thresholds(vector)
         value += np.log(gaps).sum() - 0.5 * np.sum(thresholds**2) / constants.THRESHOLD_SD**2

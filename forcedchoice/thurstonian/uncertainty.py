@@ -6,18 +6,18 @@ are scored under each draw, and the variance that this adds is kept as a quadrat
 """
 
 import numpy as np
-from scipy.linalg import eigh
+from scipy.linalg import eigh, hadamard
 
 from forcedchoice.arrays import Codes, Floats
 from forcedchoice.storage import Stored, StoredFloats
 from forcedchoice.thurstonian.ep.likelihood import Likelihood, Posteriors
 from forcedchoice.thurstonian.model import Model
 
-DRAWS = 96
+DRAWS = 32
 REFERENCE_RESPONDENTS = 160
 # Draws are pulled in to this share of their distance, where the posterior's ridges are still straight.
 PULL = 0.2
-DRAW_TOLERANCE = 2e-3
+DRAW_TOLERANCE = 5e-3
 
 
 class Allowance(Stored):
@@ -33,10 +33,9 @@ class Allowance(Stored):
         rows = np.random.default_rng(seed).permutation(len(answers))[:REFERENCE_RESPONDENTS]
         likelihood, parameters = Likelihood(model.design, answers[rows]), model.parameters(vector)
         centre = likelihood.posteriors(parameters)
-        sites, moves = likelihood.sites.copy(), []
+        moves = []
         for deviation in deviations:
-            likelihood.sites[:] = sites
-            moved = likelihood.posteriors(model.parameters(vector + PULL * deviation), DRAW_TOLERANCE)
+            moved = likelihood.copy().posteriors(model.parameters(vector + PULL * deviation), DRAW_TOLERANCE)
             moves.append((moved.means - centre.means) / PULL)
         changes = with_level(np.array(moves)).transpose(2, 1, 0)  # (targets, respondents, draws)
 
@@ -64,6 +63,12 @@ class Allowance(Stored):
         added = np.einsum("tnk,nk->nt", predictors @ self.forms, predictors)
         share = np.clip((target_variances(correlations) - variances) / self.explained, 0, 2)
         return posteriors.means @ self.shrinkage, variances + share * added
+
+
+def balanced_deviations(root: Floats, seed: int) -> Floats:
+    """Stand-ins for normal draws with covariance `root @ root.T`. Orthogonal signs need far fewer of them."""
+    signs = np.random.default_rng(seed).choice([-1.0, 1.0], len(root))
+    return np.asarray((signs * hadamard(DRAWS)[:, np.arange(len(root)) % DRAWS]) @ root.T)
 
 
 def with_level(scores: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """The marginal likelihood of a set of answers, evaluated in chunks on all cores."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -19,6 +20,7 @@ TOTAL_TOLERANCE = 0.1
 SCORING_TOLERANCE = 1e-5
 UNBOUNDED = 1e4
 GROUPS_PER_CHUNK = 64
+FEW = 200  # respondents: not worth waking a second thread
 
 Result = TypeVar("Result")
 
@@ -39,10 +41,15 @@ class Likelihood:
         self._answers = np.ascontiguousarray(padded.reshape(-1, WIDTH, design.columns).swapaxes(1, 2))
         self.sites = np.zeros((len(self._answers), 2, design.columns, WIDTH))
         # Chunks depend on the data alone, so sums come out the same on any number of cores.
-        count = 2 * -(-len(self._answers) // (2 * GROUPS_PER_CHUNK))
+        count = 2 * -(-len(self._answers) // (2 * GROUPS_PER_CHUNK)) if len(answers) > FEW else 1
         length = -(-len(self._answers) // count)
         self._chunks = [slice(start, start + length) for start in range(0, len(self._answers), length)]
         self._part_starts = np.array([part.start for part in design.statistics])
+
+    def copy(self) -> "Likelihood":
+        twin = copy(self)
+        twin.sites = self.sites.copy()
+        return twin
 
     def gradient(self, parameters: Parameters, tolerance: float = TOTAL_TOLERANCE) -> tuple[float, Floats]:
         """The log likelihood, and its gradient as `Design.statistics` lays it out."""
@@ -115,7 +122,8 @@ class Likelihood:
 
     def _inputs(self, parameters: Parameters) -> Inputs:
         design = self.design
-        bounds = np.tile([-UNBOUNDED, UNBOUNDED], (design.columns, design.categories + 1, 1))
+        bounds = np.full((design.columns, design.categories + 1, 2), UNBOUNDED)
+        bounds[:, :2, 0] = -UNBOUNDED
         bounds[:, 2:, 0] = bounds[:, 1:-1, 1] = parameters.thresholds
         noise = np.zeros(design.columns)
         noise[design.pair_columns] = 1
