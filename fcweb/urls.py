@@ -13,6 +13,9 @@ urlpatterns = [
     path("", include("apps.assembly.urls")),
     path("", include("apps.responses.urls")),
     path("", include("apps.fitting.urls")),
+    path("", include("apps.scoring.urls")),
+    path("", include("apps.overview.urls")),
+    path("", include("apps.demo.urls")),
     path("api/v1/", include("fcweb.api")),
     path("admin/", admin.site.urls),
 ]

@@ -44,6 +44,12 @@ def run_fit(run: Run) -> Save:
     return save
 
 
+def rename_fit(fit: Fit, name: str) -> Fit:
+    fit.name = name
+    fit.save(update_fields=["name"])  # The job may be saving its summary at this moment.
+    return fit
+
+
 def delete_fit(fit: Fit) -> None:
     """The row goes with its job, which is stopped if it is still running."""
     fit.job.delete()
