@@ -5,9 +5,12 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array, lil_array
 
+from forcedchoice.arrays import Codes
 from forcedchoice.stan.answers import StanData
 from forcedchoice.stan.toolchain import executable
+from forcedchoice.stan.whitening import parameter_data, respondent_data
 from forcedchoice.thurstonian import priors as constants
+from forcedchoice.thurstonian.fast import Estimate
 from forcedchoice.thurstonian.model import Model
 from forcedchoice.thurstonian.priors import Priors
 
@@ -17,7 +20,12 @@ def compiled_program() -> Path:
     return executable(source, stanc_options={"O1": True}, cpp_options={"O": 2})
 
 
-def model_data(model: Model) -> StanData:
+def stan_data(model: Model, priors: Priors, answers: Codes, estimate: Estimate) -> StanData:
+    whitening = parameter_data(model, priors, estimate) | respondent_data(model, answers, estimate.vector)
+    return _model_data(model) | _prior_data(model, priors) | whitening
+
+
+def _model_data(model: Model) -> StanData:
     design = model.design
     log_sd_at = np.zeros(len(design.statements), dtype=int)
     log_sd_at[model.ranked_statements] = np.r_[model.parts.log_sds]
@@ -43,7 +51,7 @@ def model_data(model: Model) -> StanData:
     }
 
 
-def prior_data(model: Model, priors: Priors) -> StanData:
+def _prior_data(model: Model, priors: Priors) -> StanData:
     parts, per_column = model.parts, model.design.categories - 1
     length = model.size + len(priors.coefficient_means)
     means, sds, is_gap = np.zeros((3, length))
@@ -68,7 +76,7 @@ def prior_data(model: Model, priors: Priors) -> StanData:
         "pair_threshold_at": pair_thresholds + 1,
         "threshold_sd": constants.THRESHOLD_SD,
         "lkj_shape": constants.LKJ_SHAPE,
-        "general_powers": constants.mean_correlation_powers(len(model.design.traits)),
+        "general_powers": list(constants.mean_correlation_powers(len(model.design.traits))),
         "bank_people": priors.bank_people,
         "bank_precision": np.linalg.inv(priors.bank_correlations),
     }

@@ -12,9 +12,8 @@ from forcedchoice.arrays import Codes, Floats
 from forcedchoice.stan.chains import Batch, Chains
 from forcedchoice.stan.diagnostics import diagnose
 from forcedchoice.stan.options import SamplingOptions
-from forcedchoice.stan.program import compiled_program, model_data, prior_data
+from forcedchoice.stan.program import compiled_program, stan_data
 from forcedchoice.stan.report import SamplingReport
-from forcedchoice.stan.whitening import parameter_data, respondent_data
 from forcedchoice.thurstonian.fast import Estimate
 from forcedchoice.thurstonian.model import Model
 from forcedchoice.thurstonian.priors import Priors
@@ -83,8 +82,7 @@ def sample(
 ) -> Sample:
     progress(0, "Preparing the Stan program (compiling it takes a few minutes, once)")
     program = compiled_program()
-    data = model_data(model) | prior_data(model, priors)
-    data |= parameter_data(model, priors, estimate) | respondent_data(model, answers, estimate.vector)
+    data = stan_data(model, priors, answers, estimate)
     with tempfile.TemporaryDirectory(prefix="fcweb-stan-") as folder:
         chains = Chains(program, data, options.chains, options.seed, Path(folder))
         _warm_up(chains, options, portion(progress, 0, WARM_UP_SHARE))
