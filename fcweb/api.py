@@ -10,6 +10,7 @@ from apps.items.api import BankViewSet, ContextViewSet, StatementViewSet
 from apps.jobs.api import JobViewSet
 from apps.projects.api import MemberViewSet, ProjectViewSet
 from apps.responses.api import ResponseSetViewSet
+from apps.scoring.api import KeyViewSet, ScoreSetViewSet
 from apps.uploads.api import MappingViewSet, UploadViewSet
 
 app_name = "api"
@@ -30,6 +31,8 @@ router.register("explorations", ExplorationViewSet)
 router.register("forms", FormViewSet)
 router.register("decision-charts", CurveViewSet)
 router.register("response-sets", ResponseSetViewSet)
+router.register("keys", KeyViewSet)
+router.register("score-sets", ScoreSetViewSet)
 
 urlpatterns = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),

@@ -33,7 +33,7 @@ class Project(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("projects:home", args=[self.pk])
+        return reverse("overview:home", args=[self.pk])
 
 
 def project_folder(project_id: int) -> Path:

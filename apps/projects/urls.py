@@ -7,7 +7,6 @@ app_name = "projects"
 urlpatterns = [
     path("", views.project_list, name="list"),
     path("projects/new/", views.create, name="create"),
-    path("projects/<int:project_id>/", views.home, name="home"),
     path("projects/<int:project_id>/settings/", views.edit, name="edit"),
     path("projects/<int:project_id>/delete/", views.delete, name="delete"),
     path("projects/<int:project_id>/members/", views.members, name="members"),

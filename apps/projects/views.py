@@ -23,11 +23,6 @@ def create(request: UserRequest) -> HttpResponse:
     return render(request, "projects/create.html", {"form": form})
 
 
-def home(request: UserRequest, project_id: int) -> HttpResponse:
-    get_project(request, project_id)
-    return render(request, "projects/home.html")
-
-
 def edit(request: UserRequest, project_id: int) -> HttpResponse:
     form = ProjectForm(posted(request), instance=get_project(request, project_id, Role.OWNER))
     if form.is_valid():

@@ -31,6 +31,7 @@ class Server:
 def running_server(django_db_setup, tmp_path_factory):
     server = Server(tmp_path_factory.mktemp("server") / "log")
     server.start()
+    server.setup_path = re.search(r"/setup/\S+", server.log.read_text())[0]
     yield server
     server.stop()
 

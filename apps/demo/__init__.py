@@ -1,0 +1,1 @@
+"""A demo project on simulated data, with every page filled."""

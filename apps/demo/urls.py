@@ -1,0 +1,7 @@
+from django.urls import path
+
+from apps.demo import views
+
+app_name = "demo"
+
+urlpatterns = [path("demo/", views.create, name="create")]

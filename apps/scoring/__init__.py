@@ -1,0 +1,1 @@
+"""Fits frozen as scoring keys with norms, and the people scored with them."""
