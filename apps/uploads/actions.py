@@ -74,6 +74,7 @@ def start_upload(kind: AnyKind, file: UploadedFile, options: TableOptions, user:
         created_by=user,
         kind=kind.slug,
         target=kind.target.pk,
+        target_version=kind.version(),
         filename=(file.name or "")[:255],
         options=options.model_dump(mode="json", exclude_defaults=True),
     )
@@ -102,6 +103,9 @@ def _stored_table(name: str, options: ReadOptions) -> Table:
 
 
 def review_upload(upload: Upload, kind: AnyKind, options: TableOptions) -> Review:
+    if upload.target_version != kind.version():
+        upload.target_version = kind.version()
+        upload.save(update_fields=["target_version"])
     review = Review()
     try:
         review.table = table_of(upload, options)
@@ -119,7 +123,10 @@ def confirm_upload(
     upload: Upload, kind: AnyKind, options: TableOptions, user: User, name: str = "", mapping_name: str = ""
 ) -> Model:
     """All or nothing, and only once."""
-    imported = kind.read(table_of(upload, options), options)
+    table = table_of(upload, options)
+    if kind.version() != upload.target_version:
+        raise InputError(f"“{kind.target}” has changed since the preview. Check the preview again.")
+    imported = kind.read(table, options)
     with transaction.atomic():
         waiting = Upload.objects.filter(pk=upload.pk).exclude(file="")
         if not waiting.update(file=""):

@@ -60,7 +60,7 @@ class MappingForm(OptionsForm[TableOptions]):
     omitted = ("columns",)
     advanced = ("header_row", "decimal", "encoding", "separator", "skip_absent")
     # Shown beside the file's columns or the import button, not among the settings.
-    elsewhere = ("name", "mapping_name", "id_column", "where")
+    elsewhere = ("name", "mapping_name", "id_column", "first_column", "where")
 
     def __init__(self, data: QueryDict | None, kind: AnyKind, **kwargs: Any) -> None:
         self.options_class = kind.options_class
@@ -70,7 +70,8 @@ class MappingForm(OptionsForm[TableOptions]):
                 required=False, label="Label codes", help_text="For answers saved as words: one a line."
             )
         if "id_column" in self.fields:
-            self.fields["id_column"].widget.attrs["list"] = "file-columns"
+            for name in ("id_column", "first_column"):
+                self.fields[name].widget.attrs |= {"list": "file-columns", "autocomplete": "off"}
         self.fields["where"].widget.attrs["placeholder"] = "Group=A"
         self.fields["missing"].widget.attrs["placeholder"] = "-99, 9"
 
@@ -87,7 +88,7 @@ class MappingForm(OptionsForm[TableOptions]):
         if table is None:
             return
         if len(table.sheets) > 1:
-            choices = [("", "The first"), *((name, name) for name in table.sheets)]
+            choices = [("", "Automatic"), *((name, name) for name in table.sheets)]
             self.fields["sheet"].widget = forms.Select(choices=choices)
         else:
             del self.fields["sheet"]

@@ -33,6 +33,10 @@ class Kind(ABC, Generic[Target, Value]):
     def __init__(self, target: Target) -> None:
         self.target = target
 
+    def version(self) -> int:
+        """Of an editable target, so that an import never overwrites what its preview did not show."""
+        return 0
+
     @abstractmethod
     def match(self, table: Table, options: Any) -> Match: ...
 

@@ -11,6 +11,7 @@ class Upload(ProjectObject):
 
     kind = models.CharField(max_length=40)
     target = models.PositiveBigIntegerField()
+    target_version = models.PositiveIntegerField(default=0)
     filename = models.CharField(max_length=255)
     file = models.FileField(upload_to=project_file, max_length=200)
     options = models.JSONField(default=dict)

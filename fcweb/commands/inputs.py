@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -42,8 +42,8 @@ def add_ratings(parser: argparse.ArgumentParser) -> None:
     add_options(parser, RatingOptions)
 
 
-def read_bank(arguments: argparse.Namespace) -> Bank:
-    return _read_statements(arguments, "bank", tables.bank_from_table)
+def read_bank(arguments: argparse.Namespace, default_trait: str = "") -> Bank:
+    return _read_statements(arguments, "bank", partial(tables.bank_from_table, default_trait=default_trait))
 
 
 def read_form(arguments: argparse.Namespace) -> Form:
@@ -55,11 +55,14 @@ def read_responses(
 ) -> Imported[Responses]:
     """`categories` are those of a frozen fit. They hold unless `--categories` is given."""
     options = read_options(arguments, ResponseOptions)
-    return _read(
-        arguments.responses,
-        options,
-        lambda table: tables.responses_from_table(table, form, options, categories),
-    )
+    path = arguments.responses
+    imported = _read(path, options, lambda t: tables.responses_from_table(t, form, options, categories))
+    # A reversed coding mirrors every score and shows in no statistic, so say how one answer was understood.
+    person = tables.fullest_respondent(imported.value)
+    block, verdicts = next(r for r in tables.answers_in_words(form, imported.value, person) if r.verdicts)
+    said = "; ".join(f"{verdict.lower()}: {each.text or each.item}" for verdict, each in verdicts)
+    print(f"{path.name}: Respondent {imported.value.ids[person]}, block {block}, {said}", file=sys.stderr)
+    return imported
 
 
 def read_ratings(arguments: argparse.Namespace, statements: Sequence[Statement]) -> Imported[Ratings]:

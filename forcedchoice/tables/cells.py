@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "#null!", ".", "*"})
 
-_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
+_NUMBER = re.compile(r"[+-]?([0-9]{1,30}([.,][0-9]*)?|[.,][0-9]+)([eE](-[0-9]{1,3}|\+?[0-9]{1,2}))?")
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufeff\u200b]")
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_FORMULA = re.compile(r"(^\s*|;)(?='*[=+\-@])")
+_DEFUSED = re.compile(r"(^|;)'(?='*[=+\-@])")
 _TYPOGRAPHY = str.maketrans("−–—‘’“”", "---''\"\"")
 
 
@@ -35,23 +35,23 @@ def meaning(text: str) -> str | float:
     return plain(text) if value is None else value
 
 
+def loose(name: str) -> str:
+    """A column's name as R and SPSS cannot spoil it: `1 most`, `X1.most` and `1_most` are the same."""
+    return re.sub(r"^x(?=[0-9]+(_|$))", "", re.sub(r"[\W_]+", "_", plain(name)).strip("_")) or plain(name)
+
+
 def defuse(text: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    """An apostrophe keeps a spreadsheet from running a formula, also where it splits cells at semicolons."""
+    return text if _NUMBER.fullmatch(text) else _FORMULA.sub(r"\1'", text)
 
 
 def restore(text: str) -> str:
     """The reverse of `defuse`."""
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+    return _DEFUSED.sub(r"\1", text) if "'" in text else text
 
 
 def quoted(text: str) -> str:
     return f"“{text if len(text) <= 40 else text[:39] + '…'}”"
-
-
-def listed(names: Sequence[str], most: int = 8) -> str:
-    shown = ", ".join(name if len(name) <= 60 else name[:59] + "…" for name in names[:most])
-    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def counted(count: int, noun: str) -> str:

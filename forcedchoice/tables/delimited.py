@@ -6,13 +6,14 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from charset_normalizer import from_bytes
 
 from forcedchoice.errors import InputError, Problem
 from forcedchoice.tables.cells import restore, tidy
-from forcedchoice.tables.limits import MAX_COLUMNS
+from forcedchoice.tables.limits import MAX_COLUMNS, check_cells, check_shape
 from forcedchoice.tables.options import ReadOptions
 from forcedchoice.tables.table import Table, index_rows
 
@@ -24,9 +25,13 @@ MAX_LINE = 2**22
 
 
 def read_delimited(content: bytes, options: ReadOptions) -> Table:
+    if content.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b")):
+        raise InputError("This is not a table. Upload a CSV, Excel or SPSS file.")
     encoding = options.encoding or _encoding(content)
     try:
         separator = options.separator or _separator(content, encoding)
+        if separator in SEPARATORS:
+            check_cells(content.count(SEPARATORS[separator].encode()))
         texts, cells, widths = index_rows(
             _rows(_lines(content, encoding), separator), lambda text: restore(tidy(text))
         )
@@ -53,50 +58,40 @@ def _lines(content: bytes, encoding: str) -> Iterator[str]:
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    if separator == "space":
-        lines = (line.replace("\t", " ").strip() for line in lines)
-    reader = csv.reader(lines, delimiter=SEPARATORS.get(separator, " "), skipinitialspace=True)
-    number, line = 0, 0
+    record: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in lines:
+            record.append(line.replace("\t", " ").strip() if separator == "space" else line)
+            yield record[-1]
+
+    split = partial(csv.reader, delimiter=SEPARATORS.get(separator, " "), skipinitialspace=True)
+    number = 1
     try:
-        for number, row in enumerate(reader, 1):
-            # An unclosed quotation mark would silently swallow the rows below it.
-            if reader.line_num > line + 1 and _holds_rows(row, reader.dialect.delimiter):
-                raise _unclosed_quote(number)
-            line = reader.line_num
-            yield row
+        for row in split(remembered()):
+            if len(record) > 1:
+                next(split(record, strict=True))  # A stray quotation mark would swallow the rows below it.
             if len(row) > MAX_COLUMNS:
-                return
+                check_shape(1, len(row))
+            record.clear()
+            number += 1
+            yield row
     except csv.Error:
-        raise _unclosed_quote(number + 1) from None
-
-
-def _holds_rows(row: list[str], delimiter: str) -> bool:
-    """Whether a cell runs on to the end of the file, or over lines that each look like a row."""
-    for cell in row:
-        lines = cell.split("\n")
-        between = max(len(row) - 1, 2)
-        if any(line.count(delimiter) >= between for line in lines[1:-1]):
-            return True
-    return False
-
-
-def _unclosed_quote(row: int) -> InputError:
-    problem = Problem("A quotation mark is never closed, or a cell is far too long.", row)
-    return InputError("The file cannot be split into cells.", [problem])
+        problem = Problem("A quotation mark is never closed, or a cell is far too long.", number)
+        raise InputError("The file cannot be split into cells.", [problem]) from None
 
 
 def _separator(content: bytes, encoding: str) -> str:
     """The one that splits most rows, and most evenly."""
 
-    def evidence(separator: str) -> tuple[int, int]:
+    def evidence(separator: str) -> float:
         widths: list[int] = []
         with suppress(csv.Error):
             rows = csv.reader(_lines(content, encoding), delimiter=SEPARATORS[separator])
-            widths.extend(len(row) for row in islice(filter(any, rows), SAMPLE_ROWS))
+            widths.extend(len(row) for row in islice(rows, SAMPLE_ROWS) if any(row))
         split = Counter(width for width in widths if width > 1)
-        return split.total() + max(split.values(), default=0), len(widths)
+        return (split.total() + max(split.values(), default=0)) / (2 * len(widths) or 1)
 
-    found = {separator: evidence(separator) for separator in SEPARATORS}
-    best = max(found, key=lambda separator: found[separator][0])
-    score, rows = found[best]
-    return best if score > rows / 2 else "space"
+    shares = {separator: evidence(separator) for separator in SEPARATORS}
+    best = max(shares, key=shares.__getitem__)
+    return best if shares[best] > 0.25 else "space"

@@ -6,9 +6,9 @@ import numpy as np
 
 from forcedchoice.arrays import Columns
 from forcedchoice.bank import Correlations, Statement
-from forcedchoice.errors import InputError
+from forcedchoice.errors import InputError, listed
 from forcedchoice.form import Block, Form
-from forcedchoice.tables.cells import listed, number, plain, quoted
+from forcedchoice.tables.cells import number, plain, quoted
 from forcedchoice.tables.options import TableOptions
 from forcedchoice.tables.statements import (
     BANK_COLUMNS,

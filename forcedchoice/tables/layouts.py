@@ -6,14 +6,16 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple, get_args
 
-from forcedchoice.errors import InputError
+from forcedchoice.errors import InputError, listed
 from forcedchoice.form import Form
-from forcedchoice.tables.cells import listed, plain
+from forcedchoice.tables.cells import loose, plain
+from forcedchoice.tables.limits import MAX_COLUMNS
 from forcedchoice.tables.options import Layout
 from forcedchoice.tables.records import Records
+from forcedchoice.tables.table import Table
 
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)
-_QUALTRICS_PICK = re.compile(r"q([0-9]+)_([01])(?![0-9])")
+_QUALTRICS_PICK = re.compile(r"q([0-9]+)_([01])(?![0-9])", re.IGNORECASE)
 
 
 class Question(NamedTuple):
@@ -23,6 +25,9 @@ class Question(NamedTuple):
     name: str
     other_names: tuple[str, ...] = ()
     flipped: tuple[str, ...] = ()
+
+    def is_flipped(self, column_name: str) -> bool:
+        return loose(column_name) != loose(self.name) and loose(column_name) in map(loose, self.flipped)
 
 
 def possible_layouts(form: Form) -> tuple[Layout, ...]:
@@ -34,7 +39,7 @@ def questions_of(form: Form, layout: Layout) -> list[Question]:
     for index, block in enumerate(form.blocks):
         items = [statement.item for statement in block.statements]
         if layout == "graded":
-            questions.append(Question(index, block.name, (f"X{block.name}",)))  # R puts X before a digit.
+            questions.append(Question(index, block.name))
         elif layout == "most-least":
             questions += [Question(index, f"{block.name}_{pick}") for pick in ("most", "least")]
         elif layout == "ranks":
@@ -58,9 +63,9 @@ def questions_of(form: Form, layout: Layout) -> list[Question]:
     ]
 
 
-def answer_names(form: Form) -> list[str]:
+def answer_names(form: Form, table: Table) -> list[str]:
     """Every name that an answer column may have."""
-    return [
+    return [text for text in table.texts[: 2 * MAX_COLUMNS] if _QUALTRICS_PICK.match(text)] + [
         name
         for layout in possible_layouts(form)
         for question in questions_of(form, layout)
@@ -68,13 +73,11 @@ def answer_names(form: Form) -> list[str]:
     ]
 
 
-def locate(records: Records, form: Form, layout: Layout) -> list[int | None]:
+def locate(records: Records, form: Form, layout: Layout, first_column: str | None) -> list[int | None]:
     """The column of each question."""
     questions = questions_of(form, layout)
-    if not records.header_row and not {plain(q.name) for q in questions} & {
-        *map(plain, records.options.columns)
-    }:
-        return in_order(records, len(questions))
+    if columns := in_order(records, len(questions), first_column):
+        return columns
     picks = _qualtrics_picks(records, form) if layout == "most-least" else [()] * len(questions)
     return [
         records.find(question.name, *question.other_names, *question.flipped, *more)
@@ -82,12 +85,21 @@ def locate(records: Records, form: Form, layout: Layout) -> list[int | None]:
     ]
 
 
-def in_order(records: Records, count: int) -> list[int | None]:
-    """Without a header, the answers are all the columns, or all after a first one of distinct ids."""
+def in_order(records: Records, count: int, first_column: str | None) -> list[int | None]:
+    """The columns where their order tells the answers, or none where their names do.
+
+    Without a header, the answers are all the columns, or all after a first one of distinct ids.
+    """
     spare = len(records.names) - count
-    if spare == 0 or (spare == 1 and len(set(records.texts(0))) > 0.9 * len(records.rows)):
-        return list(range(spare, len(records.names)))
-    return [None] * count
+    if first_column:
+        start = records.named(first_column)
+    elif records.header_row or records.options.columns:
+        return []
+    elif spare == 0 or (spare == 1 and len(set(records.texts(0))) > 0.9 * len(records.rows)):
+        start = spare
+    else:
+        return [None] * count
+    return [column if column < len(records.names) else None for column in range(start, start + count)]
 
 
 def _qualtrics_picks(records: Records, form: Form) -> list[tuple[str, ...]]:
@@ -108,9 +120,11 @@ def _qualtrics_picks(records: Records, form: Form) -> list[tuple[str, ...]]:
     return picks
 
 
-def guess_layout(records: Records, form: Form) -> Layout:
+def guess_layout(records: Records, form: Form, first_column: str | None) -> Layout:
     """The layout whose columns the file has."""
-    shares = {layout: _share_found(locate(records, form, layout)) for layout in possible_layouts(form)}
+    shares = {
+        layout: _share_found(locate(records, form, layout, first_column)) for layout in possible_layouts(form)
+    }
     best = [layout for layout, share in shares.items() if share == max(shares.values())]
     if not max(shares.values()):
         examples = "; ".join(

@@ -6,6 +6,7 @@ MAX_BYTES = 200 * 2**20
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 10_000
 MAX_CELLS = 50_000_000
+MAX_DISTINCT = 3_000_000
 MAX_STATEMENTS = 50_000
 MAX_TRAITS = 500
 # Workbooks and SPSS files are unpacked whole, at some 100 bytes a cell.
@@ -19,13 +20,18 @@ def check_bytes(size: int) -> None:
 
 
 def check_shape(rows: int, columns: int) -> None:
-    for size, limit, unit in (
-        (rows, MAX_ROWS, "rows"),
-        (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
-    ):
-        if size > limit:
-            raise InputError(f"The table has more than the limit of {limit:,} {unit}. Split it.")
+    _check(rows, MAX_ROWS, "rows")
+    _check(columns, MAX_COLUMNS, "columns")
+    check_cells(rows * columns)
+
+
+def check_cells(cells: int) -> None:
+    _check(cells, MAX_CELLS, "cells")
+
+
+def _check(size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise InputError(f"The table has more than the limit of {limit:,} {unit}. Split it.")
 
 
 def check_packed_shape(rows: int, columns: int) -> None:

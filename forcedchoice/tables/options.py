@@ -18,7 +18,7 @@ class ReadOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     sheet: str | None = Field(
-        default=None, title="Sheet", description="The workbook's sheet. Default: the first."
+        default=None, title="Sheet", description="The workbook's sheet. Default: its first table."
     )
     encoding: Encoding | None = Field(
         default=None,
@@ -63,7 +63,12 @@ class RatingOptions(TableOptions):
     id_column: str | None = Field(
         default=None,
         title="Id column",
-        description="Default: id or ResponseId, or else respondents are numbered.",
+        description="Default: id or ResponseId. With - for none, the rows are numbered.",
+    )
+    first_column: str | None = Field(
+        default=None,
+        title="First answer column",
+        description="Take the answers in their expected order from this column on, whatever their names.",
     )
     categories: int | None = Field(
         default=None,
@@ -101,6 +106,6 @@ class ResponseOptions(RatingOptions):
     )
     skip_absent: bool = Field(
         default=False,
-        title="Allow absent columns",
+        title="Skip absent columns",
         description="Count answers that have no column as skipped.",
     )

@@ -9,9 +9,9 @@ import numpy as np
 
 from forcedchoice.arrays import Columns
 from forcedchoice.bank import Statement
-from forcedchoice.errors import InputError, Problem
+from forcedchoice.errors import InputError, Problem, listed
 from forcedchoice.responses import Ratings
-from forcedchoice.tables.cells import counted, listed, plain
+from forcedchoice.tables.cells import counted, loose, plain
 from forcedchoice.tables.layouts import in_order
 from forcedchoice.tables.options import RatingOptions
 from forcedchoice.tables.records import Match, Records, records_of
@@ -19,16 +19,18 @@ from forcedchoice.tables.respondents import ID_NAMES, Respondents, respondent_co
 from forcedchoice.tables.statements import BANK_COLUMNS
 from forcedchoice.tables.table import Imported, Table
 
+# In a sheet with one row per statement, these columns are not raters.
+DESCRIBING = {name for own, others in BANK_COLUMNS.items() for name in (own, *others)} | {"mean", "sd"}
+
 
 def match_ratings(table: Table, statements: Sequence[Statement], options: RatingOptions) -> Match:
     """A statement's column is headed by its name or, where no other shares it, by its wording."""
     names = [name for statement in statements for name in (statement.item, statement.text) if name]
-    records = records_of(table, options, [*ID_NAMES, "item", *names])
+    records = records_of(table, options, [*ID_NAMES, *DESCRIBING, *names])
     uses = Counter(plain(statement.text) for statement in statements)
-    if records.header_row or options.columns:
-        columns = [records.find(s.item, s.text if uses[plain(s.text)] == 1 else "") for s in statements]
-    else:
-        columns = in_order(records, len(statements))
+    columns = in_order(records, len(statements), options.first_column) or [
+        records.find(s.item, s.text if uses[plain(s.text)] == 1 else "") for s in statements
+    ]
     return Match(records, {s.item: column for s, column in zip(statements, columns, strict=True)})
 
 
@@ -73,17 +75,20 @@ def _statement_column(records: Records, statements: Sequence[Statement]) -> int 
 def _from_rows_of_statements(
     records: Records, statement_column: int, statements: Sequence[Statement], options: RatingOptions
 ) -> Imported[Ratings]:
-    described = {name for own, others in BANK_COLUMNS.items() for name in (own, *others)} | {"mean", "sd"}
-    raters = [at for name, at in records.others({statement_column}).items() if plain(name) not in described]
+    raters = [at for name, at in records.others({statement_column}).items() if loose(name) not in DESCRIBING]
+    if not raters:
+        raise InputError(f"The file lists statements, but no raters. {records.describe_columns()}")
     items = {plain(name): s.item for s in statements for name in (s.text, s.item) if name}
     rows = Respondents(
         records, options.model_copy(update={"id_column": records.names[statement_column]}), raters
     )
-    known = np.array([plain(name) in items for name in rows.ids])
-    for place in np.flatnonzero(~known & ~rows.unusable).tolist():
-        rows.leave_out(
-            place, Problem("The bank has no such statement.", records.rows[place], rows.ids[place])
-        )
+    seen = set()
+    for place, name in enumerate(rows.ids):
+        item = items.get(plain(name))
+        if not rows.unusable[place] and (item is None or item in seen):
+            message = "This statement is listed twice." if item else "The bank has no such statement."
+            rows.leave_out(place, Problem(message, records.rows[place], name))
+        seen.add(item)
     read = rows.finish(Ratings, *rows.scale(), items=())
     ratings = Ratings(
         ids=tuple(records.names[column] for column in raters),

@@ -5,8 +5,9 @@ from pathlib import Path
 from forcedchoice.tables.delimited import read_delimited
 from forcedchoice.tables.limits import check_bytes
 from forcedchoice.tables.options import ReadOptions
-from forcedchoice.tables.packed import read_spss, read_workbook
+from forcedchoice.tables.spss import read_spss
 from forcedchoice.tables.table import Table
+from forcedchoice.tables.workbooks import read_workbook
 
 
 def read_table(source: Path | bytes, options: ReadOptions | None = None) -> Table:

@@ -1,7 +1,7 @@
-"""From a file's cells to named columns: find the header, pass over export clutter and apply the filter."""
+"""From a file's cells to the filtered rows under named columns."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from forcedchoice.arrays import Floats, Integers
-from forcedchoice.errors import InputError, Problem
-from forcedchoice.tables.cells import NO_VALUE, counted, listed, meaning, number, plain, quoted
+from forcedchoice.errors import InputError, Problem, listed
+from forcedchoice.tables.cells import NO_VALUE, counted, loose, meaning, number, plain, quoted
+from forcedchoice.tables.headers import column_names, find_header, qualtrics_rows
 from forcedchoice.tables.options import TableOptions
-from forcedchoice.tables.table import EMPTY, Cells, Table
+from forcedchoice.tables.table import Cells, Table
 
-HEADER_SEARCH_ROWS = 50
 QUALTRICS_MISSING = "-99"
 NO_COLUMN = "-"
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
@@ -41,10 +41,13 @@ class Records:
 
     @cached_property
     def _columns(self) -> dict[str, list[int]]:
+        return self._index(plain)
+
+    def _index(self, key: Callable[[str], str]) -> dict[str, list[int]]:
         columns: dict[str, list[int]] = {}
         for column, name in enumerate(self.names):
             if name:
-                columns.setdefault(plain(name), []).append(column)
+                columns.setdefault(key(name), []).append(column)
         return columns
 
     @cached_property
@@ -58,7 +61,15 @@ class Records:
         for name in (expected, *other_names):
             if plain(name) in self._columns and plain(name) not in self._taken:
                 return self.named(name)
+        for name in filter(None, (expected, *other_names)):
+            found = self._respelled.get(loose(name), [])
+            if len(found) == 1 and plain(self.names[found[0]]) not in self._taken:
+                return found[0]
         return None
+
+    @cached_property
+    def _respelled(self) -> dict[str, list[int]]:
+        return self._index(loose)
 
     @cached_property
     def _taken(self) -> set[str]:
@@ -162,7 +173,9 @@ def records_of(table: Table, options: TableOptions, expected: Iterable[str] = ()
     if table.format == "spss":
         header_row = 1
     elif header_row is None:
-        header_row = _find_header(table, filled, {*map(plain, (*expected, *options.columns.values()))})
+        header_row = find_header(
+            table, filled, {*map(loose, (*expected, *options.columns.values()))} - {NO_COLUMN}
+        )
     indices = filled[filled >= header_row]
     if not len(indices):
         raise InputError("The file has no rows of data below its header.")
@@ -172,7 +185,7 @@ def records_of(table: Table, options: TableOptions, expected: Iterable[str] = ()
         notes.append(f"Read sheet {table.detected['sheet']}, of {listed(table.sheets)}.")
     if above := int((filled < header_row - 1).sum()):
         notes.append(f"Passed over {counted(above, 'row')} above the header in row {header_row}.")
-    if extra := _qualtrics_rows(table, header_row, indices):
+    if extra := qualtrics_rows(table, header_row, indices):
         indices = indices[extra:]
         missing.append(QUALTRICS_MISSING)
         notes.append(
@@ -180,7 +193,7 @@ def records_of(table: Table, options: TableOptions, expected: Iterable[str] = ()
         )
         if not len(indices):
             raise InputError("The file has no rows of data below its header.")
-    names = _names(table, header_row, indices)
+    names = column_names(table, header_row, indices)
     serials = np.arange(1, len(indices) + 1)
     records = Records(
         table, options, header_row, names, indices, serials, frozenset(map(meaning, missing)), tuple(notes)
@@ -188,54 +201,6 @@ def records_of(table: Table, options: TableOptions, expected: Iterable[str] = ()
     for name, value in options.where.items():
         records = _filtered(records, name, value)
     return records
-
-
-def _find_header(table: Table, filled: Integers, expected: set[str]) -> int:
-    """The row with most of the expected names, or else the first full one. 0 if that holds only numbers."""
-    top: dict[int, list[str]] = {
-        index + 1: table.row(index) for index in filled[:HEADER_SEARCH_ROWS].tolist()
-    }
-    matches = {row: expected.intersection(map(plain, texts)) for row, texts in top.items()}
-    # Blocks may be named 1, 2, 3, but a few such numbers in a row are answers.
-    numerals = {name for name in expected if number(name) is not None}
-    scores = {
-        row: len(found if found >= numerals or found - numerals else ()) for row, found in matches.items()
-    }
-    best = max(scores, key=scores.__getitem__)
-    sizes = {row: sum(map(bool, texts[1:])) for row, texts in top.items()}
-    first_full = next(row for row, size in sizes.items() if size >= 0.6 * max(sizes.values()))
-    if scores[best] > 1 or (scores[best] and best <= first_full and sizes[best]):
-        return best
-    after_id = top[first_full][table.detected.get("separator") == "space" :]
-    only_numbers = all(number(text) is not None or plain(text) in NO_VALUE for text in after_id)
-    return 0 if only_numbers and after_id else first_full
-
-
-def _qualtrics_rows(table: Table, header_row: int, indices: Integers) -> int:
-    """The rows of question wording and import ids under a Qualtrics header."""
-    below = [table.row(index) for index in indices[:2].tolist()]
-    for count, texts in enumerate(below, 1):
-        if any(text.startswith('{"ImportId"') for text in texts):
-            return count
-    pairs = zip(table.row(header_row - 1), below[0], strict=True)
-    return int(bool({("ResponseId", "Response ID"), ("StartDate", "Start Date")}.intersection(pairs)))
-
-
-def _names(table: Table, header_row: int, indices: Integers) -> tuple[str, ...]:
-    """A column without a name is called V and its number, unless it is empty too."""
-    if header_row:
-        names = table.row(header_row - 1)[: table.widths[header_row - 1]]
-    else:
-        names = [""] * int(np.bincount(table.widths[indices]).argmax())
-        while not table.cells[indices, len(names) - 1].any():
-            names.pop()
-        return tuple(f"V{column + 1}" for column in range(len(names)))
-    if not any(names):
-        raise InputError(f"Row {header_row} is empty, so it cannot be the header.")
-    return tuple(
-        name or (f"V{column + 1}" if (table.cells[indices, column] != EMPTY).any() else "")
-        for column, name in enumerate(names)
-    )
 
 
 def _filtered(records: Records, name: str, value: str) -> Records:

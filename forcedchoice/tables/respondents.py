@@ -6,17 +6,26 @@ from typing import Any, TypeVar
 import numpy as np
 
 from forcedchoice.arrays import Codes, Flags
-from forcedchoice.errors import InputError, Problem
+from forcedchoice.errors import InputError, Problem, listed
 from forcedchoice.form import MAX_CATEGORIES
 from forcedchoice.responses import SKIPPED, Answers
-from forcedchoice.tables.cells import counted, listed, meaning, number, plain, quoted
+from forcedchoice.tables.cells import counted, meaning, number, plain, quoted
 from forcedchoice.tables.options import RatingOptions
-from forcedchoice.tables.records import Records
+from forcedchoice.tables.records import NO_COLUMN, Records
 from forcedchoice.tables.table import Imported
 
 Kind = TypeVar("Kind", bound=Answers)
 
-ID_NAMES = ("id", "ResponseId", "respondent", "respondent_id", "participant", "participant_id", "rater")
+ID_NAMES = (
+    "id",
+    "ResponseId",
+    "Response ID",
+    "respondent",
+    "respondent_id",
+    "participant",
+    "participant_id",
+    "rater",
+)
 MAX_LISTED = 1000
 OFTEN = 5
 # Whole numbers are held as bytes, with two values set apart.
@@ -37,25 +46,28 @@ class Respondents:
         if len({*columns} - {None}) < len(columns) - columns.count(None):
             twice = next(column for column in columns if column is not None and columns.count(column) > 1)
             raise InputError(f"Column {records.names[twice]} is mapped to two answers.")
-        if not records.header_row and not options.columns:
-            self.notes.append("The file has no header, so its answers were taken in the expected order.")
+        if options.first_column or not (records.header_row or options.columns):
+            names = [records.names[column] for column in columns if column is not None]
+            self.notes.append(f"Columns {names[0]} to {names[-1]} were taken as the answers, in their order.")
         for place, problem in records.uneven_rows(short=True).items():
             self.leave_out(place, problem)
         self.id_column = self._find_id_column()
         self.ids = self._read_ids()
 
     def _find_id_column(self) -> int | None:
+        if self.options.id_column == NO_COLUMN:
+            return None
         if self.options.id_column:
             return self.records.named(self.options.id_column)
         if not self.records.header_row:
-            return 0 if 0 not in self.columns and not self.options.columns else None
+            return 0 if self.columns[0] == 1 and not self.options.columns else None
         found = (self.records.find(name) for name in ID_NAMES)
         return next((column for column in found if column is not None and column not in self.columns), None)
 
     def _read_ids(self) -> list[str]:
         records = self.records
         if self.id_column is None:
-            self.notes.append("There is no id column, so respondents are numbered in the file's order.")
+            self.notes.append("With no id column, respondents are numbered in the file's order.")
             return list(map(str, records.serials.tolist()))
         self.detected["id_column"] = name = records.names[self.id_column]
         ids = records.texts(self.id_column)
@@ -140,6 +152,7 @@ class Respondents:
                 remedy = "Give this label a code, or list it as a missing code."
             elif value == 0 and lowest == 1:
                 remedy = "Set the lowest code to 0, or list 0 as a missing code."
+                remedy += " If 1 means the first statement and 0 the second, also reverse." * (highest == 2)
             else:
                 remedy = advice or "If it means no answer, list it as a missing code."
             return f"{quoted(text)} is not an answer from {lowest} to {highest}. {remedy}"

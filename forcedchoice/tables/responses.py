@@ -5,10 +5,10 @@ from contextlib import suppress
 import numpy as np
 
 from forcedchoice.arrays import Codes, Columns, Flags
-from forcedchoice.errors import InputError
+from forcedchoice.errors import InputError, listed
 from forcedchoice.form import Block, Form
 from forcedchoice.responses import Responses
-from forcedchoice.tables.cells import counted, listed, number, plain
+from forcedchoice.tables.cells import counted, number, plain
 from forcedchoice.tables.layouts import (
     Question,
     answer_names,
@@ -17,6 +17,7 @@ from forcedchoice.tables.layouts import (
     possible_layouts,
     questions_of,
 )
+from forcedchoice.tables.limits import check_cells
 from forcedchoice.tables.options import Layout, ResponseOptions
 from forcedchoice.tables.rankings import Coding, translate
 from forcedchoice.tables.records import Match, records_of
@@ -32,11 +33,13 @@ IMPOSSIBLE: dict[Coding, str] = {
 
 
 def match_responses(table: Table, form: Form, options: ResponseOptions) -> Match:
-    records = records_of(table, options, [*ID_NAMES, *answer_names(form)])
+    records = records_of(table, options, [*ID_NAMES, *answer_names(form, table)])
     with suppress(InputError):
-        layout = options.layout or guess_layout(records, form)
+        layout = options.layout or guess_layout(records, form, options.first_column)
         names = [question.name for question in questions_of(form, layout)]
-        return Match(records, dict(zip(names, locate(records, form, layout), strict=True)))
+        return Match(
+            records, dict(zip(names, locate(records, form, layout, options.first_column), strict=True))
+        )
     return Match(records, {})
 
 
@@ -45,15 +48,15 @@ def responses_from_table(
 ) -> Imported[Responses]:
     """`categories` are those that the form was made or fitted with. The options' own come first."""
     options = options or ResponseOptions()
-    records = records_of(table, options, [*ID_NAMES, *answer_names(form)])
-    layout = options.layout or guess_layout(records, form)
+    records = records_of(table, options, [*ID_NAMES, *answer_names(form, table)])
+    layout = options.layout or guess_layout(records, form, options.first_column)
     if layout not in possible_layouts(form):
         raise InputError("The graded layout needs a form of pairs. Choose ranks, most-least or pairwise.")
     if options.orders and layout != "ranks":
         raise InputError(f"Only ranks can be given as orders, and this is the {layout} layout.")
     questions = questions_of(form, layout)
     records.check_mapping([*(question.name for question in questions), "id"])
-    columns = locate(records, form, layout)
+    columns = locate(records, form, layout, options.first_column)
     absent = [question.name for question, column in zip(questions, columns, strict=True) if column is None]
     if len(absent) == len(questions):
         raise InputError(
@@ -62,10 +65,10 @@ def responses_from_table(
         )
     if absent and not options.skip_absent:
         raise InputError(
-            f"The file has no column for {listed(absent)}. Map the columns, or allow absent ones "
-            "(skip_absent) to count them as skipped."
+            f"The file has no column for {listed(absent)}. Map the columns, or skip absent ones."
         )
 
+    check_cells(len(records.rows) * len(form.comparisons))
     respondents = Respondents(records, options, columns)
     respondents.detected["layout"] = layout
     if options.layout is None:
@@ -102,7 +105,7 @@ def _codes(respondents: Respondents, form: Form, questions: list[Question], codi
     advice = "Write 1 if the first statement is preferred and 0 if the second is, or give label codes (2=0)."
     codes = respondents.within(respondents.numbers(), 0, [2] * len(questions), advice)
     for index, (question, column) in enumerate(zip(questions, respondents.columns, strict=True)):
-        if column is None or plain(records.names[column]) not in map(plain, question.flipped):
+        if column is None or not question.is_flipped(records.names[column]):
             codes[:, index] = mirrored(codes[:, index], 2)
     return codes
 

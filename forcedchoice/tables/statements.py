@@ -11,8 +11,8 @@ from pydantic import ValidationError
 
 from forcedchoice.arrays import Columns
 from forcedchoice.bank import Bank, Statement
-from forcedchoice.errors import InputError, Problem, problems_of
-from forcedchoice.tables.cells import counted, listed, meaning, plain, quoted
+from forcedchoice.errors import InputError, Problem, listed, problems_of
+from forcedchoice.tables.cells import counted, loose, meaning, plain, quoted
 from forcedchoice.tables.limits import MAX_STATEMENTS
 from forcedchoice.tables.options import TableOptions
 from forcedchoice.tables.records import Match, Records, records_of
@@ -20,15 +20,15 @@ from forcedchoice.tables.table import Imported, Table
 
 # Each column, with the other names that are taken for it when the file lacks its own.
 BANK_COLUMNS: dict[str, tuple[str, ...]] = {
-    "item": ("item_id", "item id", "itemid", "statement_id", "id"),
+    "item": ("item_id", "itemid", "statement_id", "id"),
     "trait": ("scale", "dimension", "factor"),
-    "text": ("statement", "wording", "item_text", "item text"),
+    "text": ("statement", "wording", "item_text"),
     "keying": ("key", "keyed"),
     "loading": (),
     "loading_se": (),
     "intercept": (),
     "uniqueness": (),
-    "desirability": ("desirability_z", "social_desirability", "social desirability"),
+    "desirability": ("desirability_z", "social_desirability"),
     "enemies": (),
     "alpha": (),
     "delta": (),
@@ -103,6 +103,7 @@ def read_rows(
     numbers, problems = records.decimals({columns[name]: texts[name] for name in NUMBERS if name in columns})
     uneven = records.uneven_rows(short=False)
     rows = StatementRows(records, columns, {}, [*uneven.values(), *problems], list(records.notes))
+    items = set(texts["item"])
     for place in range(len(records.rows)):
         fields: dict[str, Any] = {
             name: texts[name][place] for name in ("item", "trait", "text") if name in texts
@@ -116,7 +117,7 @@ def read_rows(
             if fields["keying"] is None:
                 rows.report(place, "keying", f"{quoted(key)} is not a keying. Write 1 or -1.")
         if "enemies" in texts and not records.is_missing(enemies := texts["enemies"][place]):
-            fields["enemies"] = tuple(filter(None, map(str.strip, re.split("[;,|]", enemies))))
+            fields["enemies"] = _split_items(enemies, items)
         try:
             rows.statements[place] = Statement(
                 **fields, tags={name: cells[place] for name, cells in tags.items() if cells[place]}
@@ -131,11 +132,18 @@ def read_rows(
     rows.notes += [
         f"Read column {records.names[column]} as {name}."
         for name, column in columns.items()
-        if plain(records.names[column]) != name
+        if loose(records.names[column]) != name
     ]
     if tags:
         rows.notes.append(f"Kept as tags: {listed(list(tags))}.")
     return rows
+
+
+def _split_items(cell: str, items: set[str]) -> tuple[str, ...]:
+    """Semicolons set items apart, and so do commas and bars unless they are part of an item's name."""
+    parts = [part.strip() for part in cell.split(";")]
+    names = (name for part in parts for name in ([part] if part in items else re.split("[,|]", part)))
+    return tuple(filter(None, map(str.strip, names)))
 
 
 def _unify_spelling_of_traits(rows: StatementRows) -> None:

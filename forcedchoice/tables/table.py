@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from forcedchoice.errors import InputError, Problem
 from forcedchoice.tables.cells import tidy
-from forcedchoice.tables.limits import check_shape
+from forcedchoice.tables.limits import MAX_DISTINCT, check_shape
 
 Value = TypeVar("Value")
 Cells = NDArray[np.int32]
@@ -34,6 +34,10 @@ class Table:
     format: str
     sheets: tuple[str, ...] = ()
     detected: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if len(self.texts) == 1:
+            raise InputError("The file is empty." if not self.sheets else "The sheet is empty.")
 
     def row(self, index: int) -> list[str]:
         return [self.texts[cell] for cell in self.cells[index].tolist()]
@@ -67,11 +71,14 @@ def index_rows(
         widest = max(widest, *lengths)
         check_shape(len(widths), widest)
         batches.append(np.fromiter(map(index.__getitem__, chain.from_iterable(batch)), np.int32))
+        if len(index) > MAX_DISTINCT:
+            raise InputError(
+                f"The table has more than the limit of {MAX_DISTINCT:,} different values. "
+                "Delete columns that are not needed, such as timings."
+            )
 
     cleaned: defaultdict[str, int] = defaultdict(count(1).__next__, {"": EMPTY})
     merged = np.array([cleaned[clean(text)] for text in index], np.int32)
-    if len(cleaned) == 1:
-        raise InputError("The file is empty.")
     row_widths = np.array(widths, np.int32)
     cells = np.zeros((len(widths), widest), np.int32)
     while batches:

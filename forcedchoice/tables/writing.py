@@ -19,6 +19,8 @@ CONTENT_TYPES: dict[FileFormat, str] = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 ROWS_AT_ONCE = 2000
+# Answers are most of what is written, and looking their text up is quicker than making it.
+_CODE_TEXTS = np.array([*map(str, range(128)), *map(str, range(-128, 0))], object)
 
 
 def write_table(columns: Columns, path: Path) -> None:
@@ -45,16 +47,34 @@ def _workbook(columns: Columns) -> bytes:
     check_packed_shape(_length(columns) + 1, len(columns))
     stream = io.BytesIO()
     with xlsxwriter.Workbook(stream, {"constant_memory": True}) as workbook:
-        sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
+        sheet = workbook.add_worksheet()
+        sheet.set_row(0, None, workbook.add_format({"bold": True}))
         sheet.freeze_panes(1, 0)
         for column, name in enumerate(columns):
             sheet.set_column(column, column, 60 if name == "text" else max(len(name) + 2, 10))
-            sheet.write_string(0, column, name, bold)
+            _write_text(sheet, 0, column, name)
         for row, values in enumerate(_rows(columns, as_text=False), 1):
             for column, value in enumerate(values):
-                if value not in (None, ""):
-                    (sheet.write_string if isinstance(value, str) else sheet.write_number)(row, column, value)
+                if isinstance(value, str):
+                    _write_text(sheet, row, column, value)
+                elif value is not None:
+                    sheet.write_number(row, column, _Exact(value) if isinstance(value, float) else value)
     return stream.getvalue()
+
+
+class _Exact(float):
+    """XlsxWriter would keep 16 digits, and a float needs up to 17."""
+
+    def __format__(self, spec: str) -> str:
+        return repr(float(self))
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would copy this into the file as its own markup.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    elif text:
+        sheet.write_string(row, column, text)
 
 
 def _length(columns: Columns) -> int:
@@ -68,9 +88,13 @@ def _rows(columns: Columns, *, as_text: bool) -> Iterator[tuple[Any, ...]]:
 
 
 def _values(column: Sequence[Any] | NDArray[Any], as_text: bool) -> list[Any]:
+    values: list[Any]
+    if isinstance(column, np.ndarray) and column.dtype == np.int8 and as_text:
+        values = np.where(np.ma.getmaskarray(column), "", _CODE_TEXTS[np.asarray(column)]).tolist()
+        return values
     if isinstance(column, np.ndarray) and column.dtype.kind in "iuf":
-        numbers: list[Any] = np.ma.masked_invalid(column).tolist()
-        return numbers
+        values = np.ma.masked_invalid(column).tolist()
+        return values
     return [_value(value, as_text) for value in column]
 
 

@@ -23,6 +23,7 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('kind', models.CharField(max_length=40)),
                 ('target', models.PositiveBigIntegerField()),
+                ('target_version', models.PositiveIntegerField(default=0)),
                 ('filename', models.CharField(max_length=255)),
                 ('file', models.FileField(max_length=200, upload_to=apps.projects.models.project_file)),
                 ('options', models.JSONField(default=dict)),
