@@ -36,8 +36,8 @@ class TraitNorm(BaseModel):
     percentiles: tuple[float, ...]
 
     def percentile_of(self, scores: Floats) -> Floats:
-        """Beyond the group's range, that of its lowest or highest member."""
-        return np.interp(scores.round(DIGITS), self.scores, self.percentiles)
+        """Beyond the group's range, that of its lowest or highest member. Never rounds to 0 or 100."""
+        return np.interp(scores.round(DIGITS), self.scores, self.percentiles).clip(0.1, 99.9)
 
 
 class Norms(Stored):

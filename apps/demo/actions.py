@@ -1,8 +1,10 @@
 from collections.abc import Callable
+from datetime import timedelta
 
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 
 from apps.assembly.actions import start_assembly, start_curve
 from apps.assembly.models import Form
@@ -87,6 +89,8 @@ def _finisher(run: Run) -> Callable[[Callable[[], Job]], int]:
         with transaction.atomic():  # claimed before any worker can see it
             job = claim(start().pk)
         assert job
+        # No supervisor beats for it, so keep the sweep away for longer than a step can take.
+        job.this_attempt().update(seen_at=timezone.now() + timedelta(minutes=10))
         turn = next(turns)
         progress = portion(run.progress, turn / JOBS, (turn + 1) / JOBS)
         execute(job, lambda share, step: progress(share, job.title))
