@@ -20,9 +20,12 @@ from fcweb.data_folder import data_folder
 from fcweb.local_workers import local_workers
 from forcedchoice.errors import InputError
 from forcedchoice.stan import toolchain
+from forcedchoice.tables.limits import MAX_BYTES
 
 HOST = "127.0.0.1"
 PORTS = range(2**16)
+# A file a little too large gets the importer's message; one far too large is not even received.
+LARGEST_BODY = MAX_BYTES * 5 // 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,7 +47,9 @@ def run(arguments: argparse.Namespace) -> None:
             ) from None
         _prepare_data()
         held.enter_context(local_workers())
-        server = waitress.create_server(get_wsgi_application(), sockets=[listener], threads=8)
+        server = waitress.create_server(
+            get_wsgi_application(), sockets=[listener], threads=8, max_request_body_size=LARGEST_BODY
+        )
         _ = get_resolver().url_patterns  # imports the apps now, so that the first visitor does not wait
         _announce(f"http://{HOST}:{listener.getsockname()[1]}")
         server.run()
