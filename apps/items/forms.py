@@ -60,7 +60,8 @@ class StatementForm(forms.ModelForm[Statement]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["seen_revision"] = self.instance.revision or 0
-        self.fields["item"].disabled = bool(self.instance.pk)
+        if "item" in self.fields:  # The admin shows a viewer no fields.
+            self.fields["item"].disabled = bool(self.instance.pk)
 
     @property
     def advanced_has_errors(self) -> bool:

@@ -15,6 +15,7 @@ from forcedchoice.calibration.options import MIN_SCALE_LENGTH, UNASSIGNED, Calib
 from forcedchoice.calibration.pilot import Pilot, defined, match
 from forcedchoice.calibration.result import CalibratedStatement, Calibration, Flag, Scale
 from forcedchoice.calibration.scales import consistency, omega
+from forcedchoice.compiling import single_threaded_algebra
 from forcedchoice.errors import InputError, listed
 from forcedchoice.responses import SKIPPED, Ratings
 from forcedchoice.thurstonian import RatingFit, findings, fit_ratings
@@ -25,6 +26,7 @@ MAX_STATEMENTS = 1000
 FALSE_FLAG_RATE = 0.01
 
 
+@single_threaded_algebra()
 def calibrate(
     bank: Bank, ratings: Ratings, options: CalibrationOptions, progress: Progress = silent
 ) -> Calibration:

@@ -27,7 +27,8 @@ def test_a_calibration_enters_the_bank_only_as_reviewed(bank, true_bank, pilot, 
     client = client_of(editor)
     client.post(f"/pilots/{pilot.pk}/calibrate/", {"min_loading": 0.58})
     page = client.get(run_jobs().result_url)
-    assert {"A4", "B4", "C4"} <= {row.item for row in page.context["page"] if "weak" in row.flags}
+    weak = [row.item for row in page.context["page"] if abs(row.loading) < 0.58]
+    assert page.text.count(">Weak</span>") == len(weak) > 0
     assert Bank.objects.get().load() == true_bank
     address = f"/calibrations/{Calibration.objects.get().pk}/review/"
     assert client.get(address).context["changes"].changed == 18

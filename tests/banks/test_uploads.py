@@ -14,10 +14,8 @@ def upload(client, kind, target, file):
     return client.post(f"/upload/{kind}/{target.pk}/", {"file": file}).url
 
 
-def confirm(client, address, preview=None, **options):
-    preview = preview or client.post(address, options)
-    seen = {"version": preview.context["version"]} if "version" in preview.context else {}
-    return client.post(address, {"confirm": 1, **seen, **options})
+def confirm(client, address, **options):
+    return client.post(address, {"confirm": 1, **options})
 
 
 @pytest.mark.parametrize("file_format", ["csv", "xlsx"])
@@ -67,9 +65,9 @@ def test_uploading_again_shows_what_would_change(bank, true_bank, new_version, e
 def test_an_edit_made_after_the_preview_is_not_wiped(bank, new_version, editor, client_of, file_of):
     client = client_of(editor)
     address = upload(client, "bank-revision", bank, file_of(bank_columns(new_version)))
-    preview = client.get(address)
+    client.get(address)
     actions.add_statement(bank, {"item": "Late", "trait": "A"})
-    assert "has changed" in confirm(client, address, preview).text
+    assert "has changed" in confirm(client, address).text
     assert bank.statements.filter(item="Late").exists()
 
 
@@ -95,7 +93,12 @@ def test_correlations_must_cover_the_traits(bank, editor, api_of, file_of):
 
 def test_a_context_gives_its_means_and_agreement(bank, editor, api_of, file_of):
     def send(name):
-        body = {"bank": bank.pk, "name": name, "file": file_of("A1,B1\n1,2\n2,2\n4,5\n3,5\n5,4\n")}
+        body = {
+            "bank": bank.pk,
+            "name": name,
+            "categories": 5,
+            "file": file_of("A1,B1\n1,2\n2,2\n4,5\n3,5\n5,4\n"),
+        }
         return api.post("/api/v1/desirability-contexts/", body, format="multipart")
 
     api = api_of(editor)
