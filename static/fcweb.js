@@ -46,3 +46,20 @@ document.addEventListener("click", ({ target }) => {
 document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-submit]")) target.form.requestSubmit();
 });
+
+// A double click must not start a job twice.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
+  if (form.ariaBusy) return event.preventDefault();
+  form.ariaBusy = "true";
+  setTimeout(() => (form.ariaBusy = null), 2000);
+});
+
+// If what a part of the page follows is gone, or the session has ended, the whole page says so.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.xhr.status === 404 || new URL(detail.xhr.responseURL).pathname === "/sign-in/") {
+    detail.shouldSwap = false;
+    location.reload();
+  }
+});

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import threading
+from contextlib import suppress
 from multiprocessing.connection import Connection
 
 import django
@@ -28,7 +29,9 @@ def main(job_id: int, attempt: int, supervisor: Connection) -> None:
         with sending:
             supervisor.send((float(share), step))
 
-    execute(Job.objects.get(pk=job_id, attempt=attempt), progress)
+    if job := Job.objects.filter(pk=job_id, attempt=attempt).first():
+        with suppress(Exception):  # already in the log and on the job
+            execute(job, progress)
 
 
 def _end_with_supervisor() -> None:

@@ -1,6 +1,7 @@
 """One attempt at a job, from the claim to the result or the reason."""
 
 import errno
+import logging
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,8 +14,11 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from apps.jobs.models import Job, State
-from apps.web.errors import as_input_error, problem_records
+from apps.web.errors import problem_records
 from forcedchoice.analysis import Progress
+from forcedchoice.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 OUT_OF_MEMORY = "The machine ran out of memory. Try again with less data, or when fewer jobs are running."
 DISK_FULL = "The disk is full. Free some space and try again."
@@ -47,17 +51,18 @@ def claim(job_id: int) -> Job | None:
 
 
 def execute(job: Job, progress: Progress) -> None:
-    """Runs a claimed job and records how it ended. A crash is raised again, for the log."""
+    """Runs a claimed job and records how it ended. A crash is also raised again."""
     try:
         job.scratch_folder.mkdir(parents=True)
         work: Work = import_string(job.work)
         _finish(job, work(Run(job, job.scratch_folder, progress)))
+    except InputError as error:
+        end(job, State.FAILED, error=error.message, problems=problem_records(error))
     except Exception as exception:
-        if error := as_input_error(exception):
-            end(job, State.FAILED, error=error.message, problems=problem_records(error))
-        else:
-            end(job, State.CRASHED, error=_explain(exception))
-            raise
+        # Logged first, because the supervisor may stop this process as soon as the job has ended.
+        logger.exception("Job %s crashed.", job.pk)
+        end(job, State.CRASHED, error=_explain(exception))
+        raise
     finally:
         shutil.rmtree(job.scratch_folder, ignore_errors=True)
 

@@ -64,7 +64,7 @@ def _watch(job: Job, child: BaseProcess, reports: Connection) -> None:
         latest = _listen(child, reports)
         try:
             if not job.this_attempt().update(seen_at=timezone.now(), **latest):
-                child.join(BEAT_SECONDS)  # if it ended the job itself, let it finish its log
+                child.join(BEAT_SECONDS)  # if it ended the job itself, let it tidy up
                 return
         except OperationalError:
             logger.warning("Job %s missed a heartbeat: the database is busy.", job.pk)
