@@ -10,22 +10,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import optimize, sparse, special
-from threadpoolctl import threadpool_limits
+from scipy.sparse import csgraph
 
 from forcedchoice.arrays import Floats, Integers
 from forcedchoice.assembly.rules import Rules
 from forcedchoice.assembly.search.objective import pair_weight
 from forcedchoice.assembly.search.problem import EMPTY, Goal, Limits, goal_of, limits_of
-from forcedchoice.compiling import compiled
+from forcedchoice.compiling import compiled, single_threaded_algebra
 
 MOST_PAIRS = 3_000_000
 # The kink at worth = price is rounded off by these shares of a typical worth, in turn.
-SMOOTHING = (0.1, 0.03, 0.01, 0.004, 0.002)
+SMOOTHING = (0.1, 0.03, 0.01, 0.003)
+CUTTING_ROUNDS = 4
 
 
 class Candidates(NamedTuple):
     """Rows are pairs. `information` holds their flat matrices, and `counts` what they add to each rule."""
 
+    pairs: Integers
     information: Any
     counts: Any
     low: Floats
@@ -42,10 +44,14 @@ def upper_bound(rules: Rules) -> float | None:
     limits = limits_of(rules)
     if np.diff(limits.windows).sum() > 2 * MOST_PAIRS:
         return None
-    candidates = _candidates(limits, goal_of(rules, limits.members, "reliability"))
-    with threadpool_limits(1):
-        bound = _minimise(rules, candidates)
-    return float(np.sqrt(bound) if rules.options.objective == "ipsativity" else bound)
+    relaxation = _Relaxation(rules, _candidates(limits, goal_of(rules, limits.members, "reliability")))
+    with single_threaded_algebra():
+        for smoothing in SMOOTHING:
+            for _ in range(CUTTING_ROUNDS):
+                taken = relaxation.lower(smoothing)
+                if limits.reuse > 1 or not relaxation.cut_odd_sets(taken):
+                    break
+    return float(np.sqrt(relaxation.bound) if rules.options.objective == "ipsativity" else relaxation.bound)
 
 
 def _candidates(limits: Limits, goal: Goal) -> Candidates:
@@ -82,7 +88,9 @@ def _candidates(limits: Limits, goal: Goal) -> Candidates:
         [start + each for start, (own, _) in zip(starts, families, strict=False) for each in own]
     )
     low, high = np.concatenate([ranges for _, ranges in families]).T.astype(float)
-    return Candidates(information, _rows(cells, np.ones(cells.shape), len(low)), low, high)
+    return Candidates(
+        np.column_stack([first, second]), information, _rows(cells, np.ones(cells.shape), len(low)), low, high
+    )
 
 
 def _rows(columns: Integers, entries: Floats, width: int) -> Any:
@@ -98,68 +106,101 @@ def _weights(goal: Goal, first: Integers, second: Integers) -> Floats:
     return weights
 
 
-def _minimise(rules: Rules, candidates: Candidates) -> float:
-    correlations, objective = rules.pool.correlations, rules.options.objective
-    traits, prior = len(correlations), np.linalg.inv(correlations)
-    target = np.diag(np.sqrt(rules.trait_weights))
-    if objective == "ipsativity":
-        target = np.ones((traits, 1)) / np.sqrt(correlations.sum())
-    pairs = candidates.information.shape[0]
-    typical = candidates.information.sum(axis=0).reshape(traits, traits) * rules.options.blocks / pairs
-    guess = np.linalg.solve(prior + 2 * typical, target)
-    worths = np.sort(candidates.information @ (guess @ guess.T).ravel())
-    unit, size = max(worths[int(0.9 * pairs)], 1e-12), np.abs(guess).max()
-    # A rule that counts many pairs has a stiff price, so its steps are shortened.
-    price_units = unit / np.sqrt(np.maximum(candidates.high, 1))
+class _Relaxation:
+    """The limit as a function of a point, which holds Y and each rule's prices from above and below."""
 
-    def unpack(point: Floats, among: Candidates) -> tuple[Floats, Floats, Floats, Floats]:
-        matrix = size * point[: guess.size].reshape(guess.shape)
-        above, below = point[guess.size :].reshape(2, -1) * price_units
-        profits = among.information @ (matrix @ matrix.T).ravel() - among.counts @ (above - below)
-        return matrix, above, below, profits
+    def __init__(self, rules: Rules, candidates: Candidates) -> None:
+        correlations = rules.pool.correlations
+        self.candidates, self.traits = candidates, len(correlations)
+        self.precision, self.weakest = np.linalg.inv(correlations), rules.options.objective == "weakest"
+        self.target = np.diag(np.sqrt(rules.trait_weights))
+        if rules.options.objective == "ipsativity":
+            self.target = np.ones((self.traits, 1)) / np.sqrt(correlations.sum())
+        pairs = len(candidates.pairs)
+        average = candidates.information.sum(axis=0).reshape(self.traits, -1) * rules.options.blocks / pairs
+        guess = np.linalg.solve(self.precision + 2 * average, self.target)
+        self.worth = max(np.quantile(candidates.information @ (guess @ guess.T).ravel(), 0.9), 1e-12)
+        self.size = np.abs(guess).max()
+        self.point = np.concatenate([guess.ravel() / self.size, np.zeros(2 * len(candidates.low))])
+        # Only pairs near a profit are worked on, but the limit always counts them all.
+        self.working = np.zeros(pairs, dtype=bool)
+        self.working[:: max(pairs // (10 * len(candidates.low)), 1)] = True
+        self.bound = 1.0
 
-    def without_pairs(matrix: Floats, above: Floats, below: Floats) -> tuple[float, Floats]:
+    def lower(self, smoothing: float) -> Floats:
+        """Improves the bound, and returns the fraction of each pair that is taken."""
+        width, everything = smoothing * self.worth, self.candidates
+        limits = optimize.Bounds(np.where(np.arange(len(self.point)) < self.target.size, -np.inf, 0), np.inf)
+        for _ in range(6):
+            rows = np.flatnonzero(self.working)
+            some = everything._replace(
+                information=everything.information[rows], counts=everything.counts[rows]
+            )
+            self.point = optimize.minimize(
+                self._smoothed,
+                self.point,
+                (some, width),
+                "L-BFGS-B",
+                jac=True,
+                bounds=limits,
+                options={"maxiter": 80, "ftol": 1e-10},
+            ).x
+            value, _, _, profits = self._parts(self.point, everything)
+            self.bound = min(self.bound, value + np.maximum(profits, 0).sum())
+            neglected = np.where(self.working, -np.inf, profits)
+            self.working[np.argsort(-neglected)[: 4 * len(everything.low)]] = True
+            if np.maximum(neglected, 0).sum() < width:
+                break
+        taken: Floats = special.expit(profits / width)
+        return taken
+
+    def cut_odd_sets(self, taken: Floats) -> bool:
+        """Five statements make two pairs, not two and a half. Adds that rule where the fractions break it."""
+        pairs, cuts = self.candidates.pairs, {}
+        for least in (0.02, 0.1, 0.3):
+            first, second = pairs[taken > least].T
+            graph = sparse.coo_array((np.ones(len(first)), (first, second)), shape=(pairs.max() + 1,) * 2)
+            groups = csgraph.connected_components(graph, directed=False)[1]
+            sizes = np.bincount(groups)
+            within = np.where(groups[pairs[:, 0]] == groups[pairs[:, 1]], groups[pairs[:, 0]], len(sizes))
+            inside = np.bincount(within, taken, len(sizes) + 1)[:-1]
+            for group in np.flatnonzero((sizes % 2 == 1) & (inside > sizes // 2 + 0.2)):
+                cuts[(groups == group).tobytes()] = (
+                    sparse.csr_array((within == group)[:, None]),
+                    sizes[group] // 2,
+                )
+        if cuts:
+            columns, most = zip(*cuts.values(), strict=True)
+            self.candidates = self.candidates._replace(
+                counts=sparse.hstack([self.candidates.counts, *columns], format="csr"),
+                low=np.append(self.candidates.low, np.zeros(len(cuts))),
+                high=np.append(self.candidates.high, most),
+            )
+            self.point = np.append(self.point, np.zeros(2 * len(cuts)))
+        return bool(cuts)
+
+    def _price_units(self) -> Floats:
+        # A rule that counts many pairs has a stiff price, so its steps are shortened.
+        units: Floats = self.worth / np.sqrt(np.maximum(self.candidates.high, 1))
+        return units
+
+    def _parts(self, point: Floats, among: Candidates) -> tuple[float, Floats, Floats, Floats]:
+        """The limit without any pair, its derivative by Y, Y itself, and each pair's worth less its price."""
+        matrix = self.size * point[: self.target.size].reshape(self.target.shape)
+        above, below = point[self.target.size :].reshape(-1, 2).T * self._price_units()
         # The weakest trait is below every weighted mean, so the most telling weights can be used.
-        aim = np.diag(np.diag(matrix) / np.linalg.norm(np.diag(matrix))) if objective == "weakest" else target
+        aim = np.diag(np.diag(matrix) / np.linalg.norm(np.diag(matrix))) if self.weakest else self.target
         value = (
-            1 + np.sum(matrix * (prior @ matrix - 2 * aim)) + above @ candidates.high - below @ candidates.low
+            1 + np.sum(matrix * (self.precision @ matrix - 2 * aim)) + above @ among.high - below @ among.low
         )
-        return float(value), 2 * (prior @ matrix - aim)
+        profits = among.information @ (matrix @ matrix.T).ravel() - among.counts @ (above - below)
+        return float(value), 2 * (self.precision @ matrix - aim), matrix, profits
 
-    def smoothed(point: Floats, among: Candidates, width: float) -> tuple[float, Floats]:
-        matrix, above, below, profits = unpack(point, among)
-        value, slope = without_pairs(matrix, above, below)
+    def _smoothed(self, point: Floats, among: Candidates, width: float) -> tuple[float, Floats]:
+        value, slope, matrix, profits = self._parts(point, among)
         taken = special.expit(profits / width)
         value += np.maximum(profits, 0).sum() - width * np.log(np.maximum(taken, 1 - taken)).sum()
-        slope += 2 * (among.information.T @ taken).reshape(traits, traits) @ matrix
+        slope += 2 * (among.information.T @ taken).reshape(self.traits, -1) @ matrix
         counts = among.counts.T @ taken
-        slopes = [
-            size * slope.ravel(),
-            price_units * (among.high - counts),
-            price_units * (counts - among.low),
-        ]
-        return value / unit, np.concatenate(slopes) / unit
-
-    point = np.concatenate([guess.ravel() / size, np.zeros(2 * len(price_units))])
-    bounds = optimize.Bounds(np.where(np.arange(len(point)) < guess.size, -np.inf, 0), np.inf)
-    working = np.zeros(pairs, dtype=bool)
-    working[:: max(pairs // (10 * len(price_units)), 1)] = True
-    best = 1.0
-    for share in SMOOTHING:
-        for _ in range(6):
-            rows = np.flatnonzero(working)
-            among = candidates._replace(
-                information=candidates.information[rows], counts=candidates.counts[rows]
-            )
-            settings = {"maxiter": 80, "ftol": 1e-10}
-            point = optimize.minimize(
-                smoothed, point, (among, share * unit), "L-BFGS-B", jac=True, bounds=bounds, options=settings
-            ).x
-            matrix, above, below, profits = unpack(point, candidates)
-            best = min(best, without_pairs(matrix, above, below)[0] + np.maximum(profits, 0).sum())
-            # Only the pairs near a profit are worked on, but the limit always counts them all.
-            missed = np.maximum(profits[~working], 0).sum()
-            working[np.argsort(-np.where(working, -np.inf, profits))[: 4 * len(price_units)]] = True
-            if missed < share * unit:
-                break
-    return float(best)
+        slack = np.column_stack([among.high - counts, counts - among.low]) * self._price_units()[:, None]
+        return value / self.worth, np.concatenate([self.size * slope.ravel(), slack.ravel()]) / self.worth

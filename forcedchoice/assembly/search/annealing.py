@@ -13,11 +13,11 @@ from forcedchoice.compiling import in_parallel
 
 # Fixed, as are all the numbers of moves, so that a seed gives the same form on any machine.
 CHAINS = 2
-STAGES = 50
 MOVES_PER_PLACE = 4000
 MOST_MOVES = 4_000_000
-# As shares of the typical proposed change.
-FIRST_TEMPERATURE, LAST_TEMPERATURE = 0.14, 0.003
+# As shares of the typical proposed change. The hot start is for small banks, where moves are few and costly.
+TEMPERATURES = (*np.geomspace(3, 0.17, 10), *np.geomspace(0.14, 0.003, 40))
+STAGES = len(TEMPERATURES)
 # In violations. Cycling through them shakes off dead ends.
 MENDING_TEMPERATURES = (0.1, 0.14, 0.18, 0.22)
 PATIENCE = 40
@@ -67,7 +67,7 @@ def anneal(rules: Rules, start: Integers, progress: Progress) -> Integers:
     scale = chains[0].status.typical_change or 1.0
     for chain in chains:
         chain.status = chain.status._replace(penalty=2 * scale)
-    for stage, temperature in enumerate(np.geomspace(FIRST_TEMPERATURE, LAST_TEMPERATURE, STAGES)):
+    for stage, temperature in enumerate(TEMPERATURES):
         progress(stage / STAGES, "Annealing")
         in_parallel(methodcaller("run", moves, float(scale * temperature)), chains)
         for chain in chains:
