@@ -15,6 +15,8 @@ COMMANDS = {
     "assemble": "Assemble a form from an item bank.",
     "fit": "Fit the Thurstonian model and score the respondents.",
     "score": "Score respondents with a fit's frozen parameters.",
+    "dfit": "Compare groups on a rating scale or a form, or fit the graded response model.",
+    "impact": "Relate a fit's scores to criteria, and check them for adverse impact.",
 }
 
 

@@ -8,6 +8,7 @@ from tqdm import tqdm
 WARM_UPS: list[str] = [
     "forcedchoice.thurstonian.warm_up:warm_up",
     "forcedchoice.assembly.warm_up:warm_up",
+    "forcedchoice.graded.warm_up:warm_up",
 ]
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Differential functioning of items and tests (DFIT), for rating scales and forced-choice forms."""

@@ -1,0 +1,1 @@
+"""Samejima's graded response model for one rating scale."""
