@@ -50,12 +50,12 @@ class ResponseSetDetailSerializer(ResponseSetSerializer):
 
 class ResponseImportSerializer(ImportSerializer):
     options_class = ResponseOptions
-    form = ScopedField(queryset=Form.objects.all())
+    form = ScopedField[Form](queryset=Form.objects.all())
 
 
 class SimulationSerializer(OptionsSerializer):
     options_class = SimulationOptions
-    form = ScopedField(queryset=Form.objects.all())
+    form = ScopedField[Form](queryset=Form.objects.all())
     name = serializers.CharField(max_length=200, default="")
 
 

@@ -65,7 +65,7 @@ def default_name(filename: str | None) -> str:
     return PurePath(filename or "").stem[:200] or "Upload"
 
 
-def start_upload(kind: AnyKind, file: UploadedFile, options: TableOptions, user: User) -> Upload:
+def start_upload(kind: AnyKind, file: UploadedFile[bytes], options: TableOptions, user: User) -> Upload:
     check_bytes(file.size or 0)
     for stale in Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR):
         discard_upload(stale)

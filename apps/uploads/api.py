@@ -67,7 +67,9 @@ class OptionsChangeSerializer(serializers.Serializer[Any]):
 
 class StartSerializer(TargetSerializer, OptionsChangeSerializer):
     file = serializers.FileField()
-    mapping = ScopedField(queryset=SavedMapping.objects.all(), required=False, help_text="A saved mapping.")
+    mapping = ScopedField[SavedMapping](
+        queryset=SavedMapping.objects.all(), required=False, help_text="A saved mapping."
+    )
 
 
 class ConfirmedSerializer(serializers.Serializer[Any]):
@@ -80,7 +82,6 @@ class UploadViewSet(ScopedViewSet[Upload]):
 
     queryset = Upload.objects.select_related("created_by")
     serializer_class = UploadSerializer
-    viewer_actions = ("template",)
 
     def get_queryset(self) -> Any:
         # A viewer may not see a file that has not been imported. Writing tells a viewer 403 instead.

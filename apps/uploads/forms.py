@@ -38,7 +38,7 @@ class TargetAndFileForm(FileForm):
 class LabelsField(forms.CharField):
     """One `LABEL=NUMBER` a line, since labels may hold commas."""
 
-    widget = forms.Textarea({"rows": 2, "placeholder": "Disagree=1\nAgree=2"})
+    widget = forms.Textarea({"rows": 2})
 
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(map("=".join, value.items())) if isinstance(value, dict) else value
@@ -67,13 +67,12 @@ class MappingForm(OptionsForm[TableOptions]):
         super().__init__(data, use_required_attribute=False, **kwargs)
         if "labels" in self.fields:
             self.fields["labels"] = LabelsField(
-                required=False, label="Label codes", help_text="For answers saved as words: one a line."
+                required=False, label="Label codes", help_text="One a line, such as Agree=4."
             )
         if "id_column" in self.fields:
             for name in ("id_column", "first_column"):
                 self.fields[name].widget.attrs |= {"list": "file-columns", "autocomplete": "off"}
-        self.fields["where"].widget.attrs["placeholder"] = "Group=A"
-        self.fields["missing"].widget.attrs["placeholder"] = "-99, 9"
+        self.order_fields(["sheet", "layout", "categories", "reverse", "lowest", "orders", "missing"])
 
     def clean(self) -> dict[str, Any]:
         self.cleaned_data["columns"] = {

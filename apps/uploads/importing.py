@@ -32,7 +32,9 @@ class ImportSerializer(NamesSerializer, OptionsSerializer):
 
     options_class = TableOptions
     file = serializers.FileField()
-    mapping = ScopedField(queryset=SavedMapping.objects.all(), required=False, help_text="A saved mapping.")
+    mapping = ScopedField[SavedMapping](
+        queryset=SavedMapping.objects.all(), required=False, help_text="A saved mapping."
+    )
     dry_run = serializers.BooleanField(default=False, help_text="Report on the file and import nothing.")
 
     def to_internal_value(self, data: Any) -> dict[str, Any]:
@@ -45,7 +47,7 @@ class ImportSerializer(NamesSerializer, OptionsSerializer):
         field = self.fields.get(key)
         if not isinstance(field, serializers.DictField):
             return values if isinstance(field, serializers.ListField) else values[-1]
-        entries = {}
+        entries: dict[str, Any] = {}
         for text in filter(None, map(str, values)):
             if text.startswith("{"):
                 with suppress(ValueError):

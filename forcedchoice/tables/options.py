@@ -53,7 +53,7 @@ class TableOptions(ReadOptions):
     missing: tuple[str, ...] = Field(
         default=(),
         title="Missing codes",
-        description="Values that mean no answer, besides an empty cell and NA.",
+        description="Values such as -99 that mean no answer. Empty cells and NA always do.",
     )
 
 

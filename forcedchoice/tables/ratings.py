@@ -80,7 +80,10 @@ def _from_rows_of_statements(
         raise InputError(f"The file lists statements, but no raters. {records.describe_columns()}")
     items = {plain(name): s.item for s in statements for name in (s.text, s.item) if name}
     rows = Respondents(
-        records, options.model_copy(update={"id_column": records.names[statement_column]}), raters
+        records,
+        options.model_copy(update={"id_column": records.names[statement_column]}),
+        raters,
+        "statement",
     )
     seen = set()
     for place, name in enumerate(rows.ids):

@@ -35,8 +35,14 @@ BLANK, UNREADABLE, LARGEST = -128, 127, 120
 class Respondents:
     """Collects the answers' problems while they are read, then stops or sets them aside."""
 
-    def __init__(self, records: Records, options: RatingOptions, columns: Sequence[int | None]) -> None:
-        self.records, self.options, self.columns = records, options, columns
+    def __init__(
+        self,
+        records: Records,
+        options: RatingOptions,
+        columns: Sequence[int | None],
+        noun: str = "respondent",
+    ) -> None:
+        self.records, self.options, self.columns, self.noun = records, options, columns, noun
         self.notes = list(records.notes)
         self.detected: dict[str, Any] = {}
         self.problems: list[Problem] = []
@@ -202,16 +208,14 @@ class Respondents:
             rows = [str(self.records.rows[place]) for place in np.flatnonzero(left_out)]
             self.notes.append(f"Set aside {counted(len(rows), 'row')} with problems: {listed(rows)}.")
         if mended := int((self.faulty & ~left_out).sum()):
-            self.notes.append(
-                f"Set aside the faulty answers of {counted(mended, 'respondent')}, as if skipped."
-            )
+            self.notes.append(f"Set aside the faulty answers of {counted(mended, self.noun)}, as if skipped.")
         silent = [value.ids[place] for place in np.flatnonzero(~value.answers.any(axis=1))]
         if len(silent) == len(value.ids):
             raise InputError("The file holds no usable answers.", self.problems)
         if silent:
-            self.notes.append(f"Kept {counted(len(silent), 'respondent')} with no answers: {listed(silent)}.")
+            self.notes.append(f"Kept {counted(len(silent), self.noun)} with no answers: {listed(silent)}.")
         if extras:
-            self.notes.append(f"Kept beside the answers: {listed(list(extras))}.")
+            self.notes.append(f"Other columns: {listed(list(extras))}.")
         return Imported(value, tuple(self.notes), tuple(self.problems), self.detected)
 
 

@@ -1,5 +1,6 @@
 """Answers to a form, in and out of the four layouts."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -20,10 +21,11 @@ from forcedchoice.tables.layouts import (
 from forcedchoice.tables.limits import check_cells
 from forcedchoice.tables.options import Layout, ResponseOptions
 from forcedchoice.tables.rankings import Coding, translate
-from forcedchoice.tables.records import Match, records_of
+from forcedchoice.tables.records import Match, Records, records_of
 from forcedchoice.tables.respondents import ID_NAMES, Respondents, mirrored, respondent_columns
 from forcedchoice.tables.table import Imported, Table
 
+FORM_MARKERS = ("form", "version", "group", "condition", "booklet")
 IMPOSSIBLE: dict[Coding, str] = {
     "ranks": "Two statements of block {} have the same rank",
     "orders": "One statement of block {} is ranked twice",
@@ -75,10 +77,18 @@ def responses_from_table(
         respondents.notes.append(f"The columns are those of the {layout} layout.")
     if absent:
         respondents.notes.append(f"Counted as skipped, having no column: {listed(absent)}.")
+    respondents.notes += _hints_at_other_forms(records)
     if layout == "graded":
         return respondents.finish(Responses, *respondents.scale(categories))
     coding: Coding = "orders" if options.orders else layout
     return respondents.finish(Responses, _comparisons(respondents, form, questions, coding), 2)
+
+
+def _hints_at_other_forms(records: Records) -> Iterator[str]:
+    """A survey's export often holds several forms under the same column names."""
+    for column, name in enumerate(records.names):
+        if plain(name) in FORM_MARKERS and len(values := sorted(set(records.texts(column)) - {""})) > 1:
+            yield f"Column {name} holds {listed(values)}. If these people took different forms, filter on it."
 
 
 def _comparisons(respondents: Respondents, form: Form, questions: list[Question], coding: Coding) -> Codes:

@@ -88,13 +88,10 @@ def _rows(columns: Columns, *, as_text: bool) -> Iterator[tuple[Any, ...]]:
 
 
 def _values(column: Sequence[Any] | NDArray[Any], as_text: bool) -> list[Any]:
-    values: list[Any]
     if isinstance(column, np.ndarray) and column.dtype == np.int8 and as_text:
-        values = np.where(np.ma.getmaskarray(column), "", _CODE_TEXTS[np.asarray(column)]).tolist()
-        return values
+        return list(np.where(np.ma.getmaskarray(column), "", _CODE_TEXTS[np.asarray(column)]).tolist())
     if isinstance(column, np.ndarray) and column.dtype.kind in "iuf":
-        values = np.ma.masked_invalid(column).tolist()
-        return values
+        return list(np.ma.masked_invalid(column).tolist())
     return [_value(value, as_text) for value in column]
 
 

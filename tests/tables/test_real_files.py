@@ -40,6 +40,12 @@ def test_most_least_filtered_on_group_equals_the_rank_file(table, group):
     assert any("3 respondents with no answers" in note for note in picks.notes)
 
 
+def test_two_forms_in_one_file_are_pointed_out(table):
+    form = tables.form_from_table(table("hexaco_fc_li2025/form_FC1.csv")).value
+    notes = tables.responses_from_table(table("hexaco_fc_li2025/most_least.csv"), form).notes
+    assert any(note.startswith("Column Group holds FC1, FC2.") for note in notes)
+
+
 def test_qualtrics_rank_questions(table, shared):
     sizes = {"No context 3 opts 1": 3, "No context 4 opts 2": 4, "Symbols 4 Opts": 4, "App_Tate1993": 3}
     form = Form(
