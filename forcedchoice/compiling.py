@@ -1,6 +1,7 @@
 """Compiled kernels, and the threads that run them."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from typing import Any, TypeVar, cast
 import numba
 from threadpoolctl import ThreadpoolController
 
+THREAD_NAME = "forcedchoice"
+
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -18,6 +21,11 @@ Result = TypeVar("Result")
 def compiled(function: Kernel) -> Kernel:
     """Kernels release the GIL and run on our own threads: numba's parallel layers are unsafe under fork."""
     return cast(Kernel, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def without_allocation(function: Kernel) -> Kernel:
+    """As `compiled`, for a kernel that makes no arrays. Reference counting can take most of a kernel's time."""
+    return cast(Kernel, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
 
 
 def inlined(function: Kernel) -> Kernel:
@@ -32,9 +40,9 @@ def cores() -> int:
 
 
 def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
-    """Results in the order of the tasks, so that they never depend on the number of cores. Do not nest."""
+    """Results in the order of the tasks, so that they never depend on the number of cores."""
     tasks = list(tasks)
-    if min(cores(), len(tasks)) <= 1:
+    if min(cores(), len(tasks)) <= 1 or threading.current_thread().name.startswith(THREAD_NAME):
         return [work(task) for task in tasks]
     return list(_pool(os.getpid(), cores()).map(work, tasks))
 
@@ -54,4 +62,4 @@ def _blas() -> ThreadpoolController:
 @cache
 def _pool(process: int, threads: int) -> ThreadPoolExecutor:
     # Keyed by process, because a forked child inherits the pool but not its threads.
-    return ThreadPoolExecutor(threads)
+    return ThreadPoolExecutor(threads, THREAD_NAME)

@@ -1,6 +1,6 @@
 """Answers to a form or to rating-scale items, in one coding whatever file they came from."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -22,6 +22,10 @@ class Answers:
     answers: Codes
     categories: int
     extras: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def without(self, ids: Collection[str]) -> Self:
+        excluded = set(ids)
+        return self.keep(np.array([name not in excluded for name in self.ids])) if excluded else self
 
     def keep(self, rows: Flags) -> Self:
         chosen = np.flatnonzero(rows).tolist()

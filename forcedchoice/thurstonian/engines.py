@@ -13,15 +13,18 @@ from forcedchoice.thurstonian.key import score_answers
 from forcedchoice.thurstonian.model import Model
 from forcedchoice.thurstonian.options import FitOptions
 from forcedchoice.thurstonian.priors import Priors
-from forcedchoice.thurstonian.uncertainty import Allowance, balanced_deviations
+from forcedchoice.thurstonian.uncertainty import Allowance, around_draws, around_normal
 
-DRAWS_FOR_KEY = 400
+# With fewer respondents than this, in all or for each trait correlation, normal errors are too small.
+FEW_RESPONDENTS = 100
+FEW_PER_CORRELATION = 3
 UNSETTLED = "The estimates did not settle, so do not rely on them. Try Stan, or more respondents."
 
 
 @dataclass(frozen=True, eq=False)
 class Found:
     parameters: Parameters
+    nearby: tuple[Parameters, ...]
     allowance: Allowance
     scores: Scores
     values: Reported
@@ -40,15 +43,21 @@ def fast(
     progress: Progress,
 ) -> Found:
     given = answers[answers.any(axis=1)]
-    found = estimate(model, priors, given, options.seed, portion(progress, 0, 0.85))
-    progress(0.85, "Scoring")
-    deviations = balanced_deviations(found.root, options.seed)
-    parameters = model.parameters(found.vector)
-    allowance = Allowance.of(model, found.vector, deviations, given, options.seed)
+    correlations = model.size - model.parts.correlations.start
+    few = len(given) < max(FEW_RESPONDENTS, FEW_PER_CORRELATION * correlations)
+    sampled = few if options.posterior == "auto" else options.posterior == "sampled"
+    found = estimate(model, priors, given, options.seed, portion(progress, 0, 0.9), sampled)
+    progress(0.9, "Scoring")
+    if found.draws is None:
+        parameters, nearby = around_normal(model, found.vector, found.root, options.seed)
+        values, errors = report_normal(model, found.vector, found.root)
+    else:
+        parameters, nearby = around_draws(model, found.draws)
+        values, errors = report_draws(model, found.draws)
+    allowance = Allowance.of(model.design, parameters, nearby, given, options.seed)
     scores = score_answers(model.design, parameters, allowance, ids, answers)
-    values, errors = report_normal(model, found.vector, found.root)
     warnings = () if found.converged else (UNSETTLED,)
-    return Found(parameters, allowance, scores, values, errors, found.converged, warnings)
+    return Found(parameters, nearby, allowance, scores, values, errors, found.converged, warnings)
 
 
 def stan(
@@ -66,16 +75,22 @@ def stan(
     given = answers[answered]
     start = estimate(model, priors, given, options.seed, portion(progress, 0, 0.02))
     drawn = sample(model, priors, given, start, options, portion(progress, 0.02, 0.99))
-    vector = drawn.vectors.mean(axis=0)
-    parameters, deviations = model.parameters(vector), drawn.vectors - vector
-    thinned = deviations[:: max(len(deviations) // DRAWS_FOR_KEY, 1)]
-    allowance = Allowance.of(model, vector, thinned, given, options.seed)
+    parameters, nearby = around_draws(model, drawn.vectors)
+    allowance = Allowance.of(model.design, parameters, nearby, given, options.seed)
     # The key scores those who answered nothing, and the draws everyone else.
     scores = score_answers(model.design, parameters, allowance, ids, answers)
     scores.values[answered], scores.errors[answered] = drawn.means, drawn.sds
     scores.level_errors[answered] = drawn.level_sds
-    values, errors = report_draws(model, vector, deviations)
+    values, errors = report_draws(model, drawn.vectors)
     sampling = drawn.diagnostics
     return Found(
-        parameters, allowance, scores, values, errors, sampling.converged, tuple(sampling.warnings), sampling
+        parameters,
+        nearby,
+        allowance,
+        scores,
+        values,
+        errors,
+        sampling.converged,
+        tuple(sampling.warnings),
+        sampling,
     )

@@ -1,5 +1,7 @@
 """The parameters as they are reported: standardised, with standard errors."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from forcedchoice.arrays import Floats
@@ -26,21 +28,32 @@ class Reported(Stored):
 
 def report_normal(model: Model, vector: Floats, root: Floats) -> tuple[Reported, Reported]:
     """Values and errors by the delta method: a small step along each column of the covariance's root."""
-    return _report(model, vector, DIFFERENCE_STEP * root.T, DIFFERENCE_STEP**-2)
-
-
-def report_draws(model: Model, vector: Floats, deviations: Floats) -> tuple[Reported, Reported]:
-    """Values at `vector`, and the root mean square distance of the posterior draws from them."""
-    return _report(model, vector, deviations, 1 / len(deviations))
-
-
-def _report(model: Model, vector: Floats, deviations: Floats, weight: float) -> tuple[Reported, Reported]:
     values = _standardised(model, vector)
-    squares = {name: np.zeros_like(value) for name, value in values.items()}
-    for batch in np.array_split(deviations, len(deviations) // 200 + 1):
-        for name, moved in _standardised(model, vector + batch).items():
-            squares[name] += np.sum((moved - values[name]) ** 2, axis=0)
-    return Reported(**values), Reported(**{name: np.sqrt(weight * total) for name, total in squares.items()})
+    squares = _summed(
+        model, vector + DIFFERENCE_STEP * root.T, lambda name, moved: (moved - values[name]) ** 2
+    )
+    return Reported(**values), Reported(
+        **{name: np.sqrt(total) / DIFFERENCE_STEP for name, total in squares.items()}
+    )
+
+
+def report_draws(model: Model, draws: Floats) -> tuple[Reported, Reported]:
+    """Posterior means and SDs."""
+    values = {
+        name: total / len(draws) for name, total in _summed(model, draws, lambda _, drawn: drawn).items()
+    }
+    squares = _summed(model, draws, lambda name, drawn: (drawn - values[name]) ** 2)
+    return Reported(**values), Reported(
+        **{name: np.sqrt(total / (len(draws) - 1)) for name, total in squares.items()}
+    )
+
+
+def _summed(model: Model, vectors: Floats, term: Callable[[str, Floats], Floats]) -> dict[str, Floats]:
+    totals: dict[str, Floats] = {}
+    for batch in np.array_split(vectors, len(vectors) // 200 + 1):
+        for name, values in _standardised(model, batch).items():
+            totals[name] = totals.get(name, 0) + term(name, values).sum(axis=0)
+    return totals
 
 
 def _standardised(model: Model, vectors: Floats) -> dict[str, Floats]:

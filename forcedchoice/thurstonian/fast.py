@@ -12,9 +12,10 @@ from functools import partial
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 
-from forcedchoice.analysis import Progress, silent
+from forcedchoice.analysis import Progress, portion, silent
 from forcedchoice.arrays import Codes, Flags, Floats
 from forcedchoice.errors import InputError
+from forcedchoice.thurstonian import hamiltonian
 from forcedchoice.thurstonian.climbing import climb
 from forcedchoice.thurstonian.model import Model
 from forcedchoice.thurstonian.objective import Objective
@@ -38,6 +39,7 @@ class Estimate:
     coefficients: Floats
     spread: float
     converged: bool
+    draws: Floats | None = None  # (draws, parameters), if sampling followed
 
     @property
     def covariance(self) -> Floats:
@@ -45,15 +47,32 @@ class Estimate:
 
 
 def estimate(
-    model: Model, priors: Priors, answers: Codes, seed: int, progress: Progress = silent
+    model: Model,
+    priors: Priors,
+    answers: Codes,
+    seed: int,
+    progress: Progress = silent,
+    sampled: bool = False,
 ) -> Estimate:
     if model.size > MAX_PARAMETERS:
         raise InputError(
             f"This model has {model.size:,} parameters, and the limit is {MAX_PARAMETERS:,}. "
             "Fit some of the traits at a time."
         )
-    objective = Objective(model, priors, answers)
-    offset = objective.offset
+    objective, split = Objective(model, priors, answers), 0.3 if sampled else 1.0
+    point, root, converged = _approximate(objective, seed, portion(progress, 0, split))
+    offset, draws = objective.offset, None
+    if sampled:
+        points, converged = hamiltonian.sample(objective, point, root, seed, portion(progress, split, 1))
+        draws = points[:, offset:]
+    return Estimate(
+        point[offset:], root[offset:, offset:], point[:offset], objective.loadings.spread, converged, draws
+    )
+
+
+def _approximate(objective: Objective, seed: int, progress: Progress) -> tuple[Floats, Floats, bool]:
+    """The centre, the root of the covariance, and whether they settled."""
+    model, answers, offset = objective.model, objective.answers, objective.offset
     is_correlation = np.arange(objective.size) >= offset + model.parts.correlations.start
     signs = _probe_signs(is_correlation, seed)
     if len(answers) * objective.answered_share > PLENTY_PER_PARAMETER * model.size:
@@ -69,13 +88,13 @@ def estimate(
         if _distance(model, point[offset:], informed_at[offset:]) > STALE_DISTANCE:
             information += weight * (objective.information(point, seed) - information)
             informed_at = point
-        objective.learn_precisions(point, _root(objective.curvature(point, information)), weight)
+        objective.loadings.learn(point, _root(objective.curvature(point, information)), weight)
         root = _root(objective.curvature(point, information))
         point, move = climb(partial(objective.average, signs @ root.T), point, root, 40)
         still = np.all(np.abs(move[is_correlation]) < SETTLED_CORRELATION)
         if converged := bool(still and np.mean(move**2) < SETTLED_TYPICAL**2):
             break
-    return Estimate(point[offset:], root[offset:, offset:], point[:offset], objective.spread, converged)
+    return point, _root(objective.curvature(point, information, for_errors=True)), converged
 
 
 def _start(objective: Objective) -> Floats:

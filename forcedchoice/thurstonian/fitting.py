@@ -4,8 +4,6 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from forcedchoice.analysis import Progress, silent, versions
 from forcedchoice.arrays import Codes
 from forcedchoice.bank import Statement
@@ -76,7 +74,7 @@ def fit(
         seconds=round(time.perf_counter() - started, 3),
         versions=versions(),
     )
-    return Fit(key, record, found.scores)
+    return Fit(key, record, found.scores, found.nearby)
 
 
 def check(form: Form, responses: Responses, options: FitOptions) -> Responses:
@@ -91,8 +89,7 @@ def check(form: Form, responses: Responses, options: FitOptions) -> Responses:
         require_cmdstan()
     if responses.categories > 2 and not form.all_pairs:
         raise InputError("Graded answers need a form of pairs alone.")
-    if excluded := set(options.exclude_ids):
-        responses = responses.keep(np.array([name not in excluded for name in responses.ids]))
+    responses = responses.without(options.exclude_ids)
     design = Design.of_form(form, responses.categories)
     _check_design(design, without_blocks(form, responses, options.exclude_blocks))
     return responses

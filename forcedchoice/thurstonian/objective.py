@@ -1,7 +1,6 @@
 """The log posterior that the fast engine climbs, and its expected curvature.
 
-A point is the loading prior's coefficients followed by the model's vector. The Student t prior on the loadings
-is a normal one with a precision for each statement, which `learn_precisions` keeps up to date.
+A point is the loading prior's coefficients followed by the model's vector.
 """
 
 import numpy as np
@@ -10,6 +9,7 @@ from scipy.linalg import block_diag
 from forcedchoice.arrays import Codes, Floats
 from forcedchoice.thurstonian import priors as constants
 from forcedchoice.thurstonian.ep.likelihood import Likelihood
+from forcedchoice.thurstonian.loading_prior import LoadingPrior
 from forcedchoice.thurstonian.model import Model
 from forcedchoice.thurstonian.orders import skipped_like
 from forcedchoice.thurstonian.priors import Priors
@@ -26,11 +26,7 @@ class Objective:
         self.answered_share = float(model.design.answered_blocks(answers).mean())
         self.offset = len(priors.coefficient_means)
         self.size = self.offset + model.size
-        self.spread = constants.SPREAD
-        self.precisions = np.full(len(priors.guides), constants.SPREAD**-2)
-        # Turns the head of a point into each loading's deviation from its prior centre.
-        self._deviations = np.hstack([-priors.guides, np.eye(len(priors.guides))])
-        self._head = self._deviations.shape[1]
+        self.loadings = LoadingPrior(priors)
         self._bank_precision = np.linalg.inv(priors.bank_correlations)
         self._lkj_people = len(model.design.traits) + 2 * constants.LKJ_SHAPE - 1
         self._plain_precisions = np.zeros(model.size)
@@ -40,7 +36,7 @@ class Objective:
     def average(self, probes: Floats, centre: Floats) -> tuple[float, Floats]:
         """The log posterior and its gradient, averaged over `centre + probes`."""
         # Each probe keeps its own sites, which then have little way to go at the next evaluation.
-        self._likelihoods += [self._likelihoods[0].copy() for _ in probes[len(self._likelihoods) :]]
+        self._likelihoods += [self.new_likelihood() for _ in probes[len(self._likelihoods) :]]
         values, gradients = zip(*map(self._evaluate, centre + probes, self._likelihoods), strict=True)
         return float(np.mean(values)), np.mean(gradients, axis=0)
 
@@ -48,7 +44,15 @@ class Objective:
         """The log posterior and its gradient."""
         return self._evaluate(point, self._likelihoods[0])
 
+    def new_likelihood(self) -> Likelihood:
+        return self._likelihoods[0].copy()
+
     def _evaluate(self, point: Floats, likelihood: Likelihood) -> tuple[float, Floats]:
+        value, gradient = self.without_loading_prior(point, likelihood)
+        of_prior, by_prior = self.loadings.as_normal(point)
+        return value + of_prior, gradient + by_prior
+
+    def without_loading_prior(self, point: Floats, likelihood: Likelihood) -> tuple[float, Floats]:
         model, design, vector = self.model, self.model.design, point[self.offset :]
         parameters = model.parameters(vector)
         value, statistics = likelihood.gradient(parameters)
@@ -76,13 +80,7 @@ class Objective:
         by_vector = model.pull_back(vector, statistics[:, None])[:, 0] - self._plain_precisions * vector
         by_vector[model.parts.thresholds].reshape(-1, design.categories - 1)[:, 1:] += 1
         value -= 0.5 * self._plain_precisions @ vector**2
-
-        deviations = self._deviations @ point[: self._head]
-        standard = (point[: self.offset] - self.priors.coefficient_means) / self.priors.coefficient_sds
-        value -= 0.5 * (self.precisions @ deviations**2 + standard @ standard)
-        gradient = np.concatenate([-standard / self.priors.coefficient_sds, by_vector])
-        gradient[: self._head] -= (self.precisions * deviations) @ self._deviations
-        return float(value), gradient
+        return float(value), np.concatenate([np.zeros(self.offset), by_vector])
 
     def information(self, point: Floats, seed: int) -> Floats:
         """The answers' Fisher information about the vector, from the gradients of simulated respondents.
@@ -103,7 +101,7 @@ class Objective:
         products *= len(self.answers) / (people - model.size)
         return model.pull_back(vector, np.ascontiguousarray(model.pull_back(vector, products).T))
 
-    def curvature(self, point: Floats, information: Floats) -> Floats:
+    def curvature(self, point: Floats, information: Floats, for_errors: bool = False) -> Floats:
         """The information plus the priors' curvature, the latter kept positive where it would not be."""
         model, vector = self.model, point[self.offset :]
         curvature = np.zeros((self.size, self.size))
@@ -123,22 +121,7 @@ class Objective:
         by_row = [row[t] ** 2 * (np.eye(t) - np.outer(row[:t], row[:t])) for t, row in enumerate(factor)]
         of_vector[model.parts.correlations, model.parts.correlations] += people * block_diag(*by_row)
 
-        curvature[: self._head, : self._head] += self._deviations.T * self.precisions @ self._deviations
-        curvature[np.diag_indices(self.offset)] += self.priors.coefficient_sds**-2
+        self.loadings.add_curvature(
+            curvature, self.loadings.curvatures if for_errors else self.loadings.precisions
+        )
         return curvature
-
-    def learn_precisions(self, point: Floats, root: Floats, weight: float) -> None:
-        """Variational updates of the spread and the t weights. The covariance is `root @ root.T`."""
-        deviations = self._deviations @ point[: self._head]
-        variances = np.sum((self._deviations @ root[: self._head]) ** 2, axis=1)
-        from_data, shifts = np.maximum(1 / variances - self.precisions, 0), deviations / variances
-        degrees, prior_precision = constants.LOADING_DEGREES, constants.LOG_SPREAD_SD**-2
-        before = self.precisions
-        for _ in range(25):
-            variances = 1 / (from_data + self.precisions)
-            squares = (shifts * variances) ** 2
-            seen, expected = self.precisions @ squares, from_data @ variances
-            slope = seen - expected - prior_precision * np.log(self.spread / constants.SPREAD)
-            self.spread *= np.exp(slope / (seen + expected + prior_precision))
-            self.precisions = (degrees + 1) / (degrees * self.spread**2 + squares + variances)
-        self.precisions = before ** (1 - weight) * self.precisions**weight

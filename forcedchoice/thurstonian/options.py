@@ -19,6 +19,12 @@ class FitOptions(SamplingOptions):
         description="With bank, any loadings and correlations that the form carries guide the estimates, "
         "as far as the answers bear them out. With keying, only each statement's direction does.",
     )
+    posterior: Literal["auto", "normal", "sampled"] = Field(
+        default="auto",
+        title="Posterior of the parameters",
+        description="Fast engine only. Sampling takes a few times longer than the normal approximation, and "
+        "gives truer errors for loadings and correlations. With auto, samples that are small for the number of traits get it.",
+    )
     exclude_blocks: tuple[str, ...] = Field(
         default=(), title="Blocks to switch off", description="Their answers are ignored, in scoring too."
     )

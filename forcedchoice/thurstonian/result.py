@@ -12,6 +12,7 @@ from forcedchoice.form import Form
 from forcedchoice.scores import DECIMALS, Scores
 from forcedchoice.stan.report import SamplingReport
 from forcedchoice.storage import Stored
+from forcedchoice.thurstonian.design import Parameters
 from forcedchoice.thurstonian.estimates import Reported
 from forcedchoice.thurstonian.findings import contradicts_key
 from forcedchoice.thurstonian.key import ScoringKey
@@ -39,6 +40,7 @@ class Fit:
     key: ScoringKey
     record: Record
     scores: Scores
+    nearby: tuple[Parameters, ...] = ()  # posterior draws pulled in by `uncertainty.PULL`; not saved
 
     @property
     def form(self) -> Form:

@@ -5,15 +5,19 @@ and the move is almost a linear function of the respondent's scores plus noise. 
 are scored under each draw, and the variance that this adds is kept as a quadratic form that serves anyone.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.linalg import eigh, hadamard
 
 from forcedchoice.arrays import Codes, Floats
 from forcedchoice.storage import Stored, StoredFloats
+from forcedchoice.thurstonian.design import Design, Parameters
 from forcedchoice.thurstonian.ep.likelihood import Likelihood, Posteriors
 from forcedchoice.thurstonian.model import Model
 
-DRAWS = 32
+NORMAL_DRAWS = 32
+MOST_DRAWS = 128
 REFERENCE_RESPONDENTS = 160
 # Draws are pulled in to this share of their distance, where the posterior's ridges are still straight.
 PULL = 0.2
@@ -28,21 +32,23 @@ class Allowance(Stored):
     shrinkage: StoredFloats  # (traits, traits)
 
     @classmethod
-    def of(cls, model: Model, vector: Floats, deviations: Floats, answers: Codes, seed: int) -> "Allowance":
-        """`deviations` is (draws, parameters): posterior draws less `vector`."""
+    def of(
+        cls, design: Design, parameters: Parameters, nearby: Sequence[Parameters], answers: Codes, seed: int
+    ) -> "Allowance":
+        """`nearby` holds posterior draws, pulled in toward `parameters`."""
         rows = np.random.default_rng(seed).permutation(len(answers))[:REFERENCE_RESPONDENTS]
-        likelihood, parameters = Likelihood(model.design, answers[rows]), model.parameters(vector)
+        likelihood = Likelihood(design, answers[rows])
         centre = likelihood.posteriors(parameters)
-        moves = []
-        for deviation in deviations:
-            moved = likelihood.copy().posteriors(model.parameters(vector + PULL * deviation), DRAW_TOLERANCE)
-            moves.append((moved.means - centre.means) / PULL)
+        moves = [
+            (likelihood.copy().posteriors(draw, DRAW_TOLERANCE).means - centre.means) / PULL
+            for draw in nearby
+        ]
         changes = with_level(np.array(moves)).transpose(2, 1, 0)  # (targets, respondents, draws)
 
         predictors = _predictors(centre.means)
         ridge = np.eye(predictors.shape[1])
         slopes = np.linalg.solve(predictors.T @ predictors + ridge, predictors.T) @ changes
-        forms = slopes @ slopes.swapaxes(1, 2) / len(deviations)
+        forms = slopes @ slopes.swapaxes(1, 2) / len(nearby)
         forms[:, 0, 0] += np.mean((changes - predictors @ slopes) ** 2, axis=(1, 2))
 
         # Scores and their errors must still add up to the traits' variance, so what the errors gain the
@@ -65,10 +71,22 @@ class Allowance(Stored):
         return posteriors.means @ self.shrinkage, variances + share * added
 
 
-def balanced_deviations(root: Floats, seed: int) -> Floats:
-    """Stand-ins for normal draws with covariance `root @ root.T`. Orthogonal signs need far fewer of them."""
+def around_normal(
+    model: Model, vector: Floats, root: Floats, seed: int
+) -> tuple[Parameters, tuple[Parameters, ...]]:
+    """The parameters, and nearby stand-ins for normal draws. Orthogonal signs need far fewer of them."""
     signs = np.random.default_rng(seed).choice([-1.0, 1.0], len(root))
-    return np.asarray((signs * hadamard(DRAWS)[:, np.arange(len(root)) % DRAWS]) @ root.T)
+    deviations = (signs * hadamard(NORMAL_DRAWS)[:, np.arange(len(root)) % NORMAL_DRAWS]) @ root.T
+    return model.parameters(vector), tuple(map(model.parameters, vector + PULL * deviations))
+
+
+def around_draws(model: Model, draws: Floats) -> tuple[Parameters, tuple[Parameters, ...]]:
+    """The posterior mean of the parameters, and some of the draws pulled in toward it."""
+    drawn = [np.array(part) for part in zip(*map(model.parameters, draws), strict=True)]
+    means = [part.mean(axis=0) for part in drawn]
+    kept = slice(None, None, max(len(draws) // MOST_DRAWS, 1))
+    pulled = (mean + PULL * (part[kept] - mean) for part, mean in zip(drawn, means, strict=True))
+    return Parameters(*means), tuple(map(Parameters._make, zip(*pulled, strict=True)))
 
 
 def with_level(scores: Floats) -> Floats:

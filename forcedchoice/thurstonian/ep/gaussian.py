@@ -9,7 +9,7 @@ E = (Ψ⁻¹ + Ω)⁻¹, and their means feel the precision Ψ⁻¹ - Ψ⁻¹EΨ
 from typing import NamedTuple
 
 from forcedchoice.arrays import Floats, Integers
-from forcedchoice.compiling import compiled, inlined
+from forcedchoice.compiling import inlined, without_allocation
 from forcedchoice.thurstonian.ep.lanes import LaneArray, Lanes
 from forcedchoice.thurstonian.ep.normal import log
 
@@ -71,7 +71,7 @@ def _invert(matrix: LaneArray, size: int, column: LaneArray) -> Lanes:
     return determinant
 
 
-@compiled
+@without_allocation
 def trait_posterior(inputs: Inputs, state: State) -> Lanes:
     """Fill the traits' mean and covariance. Returns the log of the sites' expectation under the prior."""
     traits, slopes = inputs.slot_traits, inputs.slopes
@@ -100,7 +100,7 @@ def trait_posterior(inputs: Inputs, state: State) -> Lanes:
     return 0.5 * twice_log + inputs.prior_log_scale
 
 
-@compiled
+@without_allocation
 def _add_ranked_blocks(inputs: Inputs, state: State) -> Lanes:
     traits, slopes, errors = inputs.slot_traits, inputs.slopes, inputs.error_precisions
     within, shift = state.matrix, state.other_matrix
@@ -142,7 +142,7 @@ def felt_precision(inputs: Inputs, within: Lanes, slot: int, other: int) -> Lane
     return (errors[slot] if slot == other else 0.0) - within * (errors[slot] * errors[other])
 
 
-@compiled
+@without_allocation
 def difference_posteriors(inputs: Inputs, state: State) -> None:
     traits, slopes, covariance = inputs.slot_traits, inputs.slopes, state.covariance
     for column in inputs.pair_columns:

@@ -1,13 +1,13 @@
 """The gradient of the marginal likelihood. At the fixed point the sites may be held still."""
 
 from forcedchoice.arrays import Codes, Floats
-from forcedchoice.compiling import compiled
+from forcedchoice.compiling import without_allocation
 from forcedchoice.thurstonian.ep.gaussian import Inputs, State, felt_precision
 from forcedchoice.thurstonian.ep.lanes import WIDTH, LaneArray
 from forcedchoice.thurstonian.ep.sites import Matches
 
 
-@compiled
+@without_allocation
 def add_pair_gradient(inputs: Inputs, state: State, matches: Matches, by_slope: LaneArray) -> None:
     traits, slopes, covariance = inputs.slot_traits, inputs.slopes, state.covariance
     for column in inputs.pair_columns:
@@ -20,7 +20,7 @@ def add_pair_gradient(inputs: Inputs, state: State, matches: Matches, by_slope: 
         )
 
 
-@compiled
+@without_allocation
 def add_ranked_gradient(inputs: Inputs, state: State, by_slope: LaneArray, by_error: LaneArray) -> None:
     traits, slopes, felt = inputs.slot_traits, inputs.slopes, state.vector
     error_row = 0
@@ -45,7 +45,7 @@ def add_ranked_gradient(inputs: Inputs, state: State, by_slope: LaneArray, by_er
             by_error[error_row] += 0.5 * (residual * residual - own + explained)
 
 
-@compiled
+@without_allocation
 def add_threshold_gradient(answers: Codes, by_low: Floats, by_high: Floats, by_threshold: Floats) -> None:
     """Each respondent moves other thresholds, so this works on plain (rows, WIDTH) arrays."""
     count = len(by_threshold) // len(answers)
@@ -57,7 +57,7 @@ def add_threshold_gradient(answers: Codes, by_low: Floats, by_high: Floats, by_t
             by_threshold[column * count + max(min(answer, count) - 1, 0), lane] += by_high[column, lane]
 
 
-@compiled
+@without_allocation
 def add_moments(inputs: Inputs, state: State, moments: LaneArray) -> None:
     row = 0
     for t in range(len(state.mean)):

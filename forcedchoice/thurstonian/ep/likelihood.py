@@ -5,6 +5,7 @@ from copy import copy
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from forcedchoice.arrays import Codes, Floats
 from forcedchoice.compiling import in_parallel
@@ -62,6 +63,12 @@ class Likelihood:
         values, gradients = zip(*in_parallel(total, self._chunks), strict=True)
         return float(sum(values)), np.sum(gradients, axis=0)
 
+    def gradients(self, parameters: Parameters, tolerance: float = SCORING_TOLERANCE) -> Floats:
+        """(respondents, statistics): each respondent's own gradient."""
+        inputs = self._inputs(parameters)
+        chunks = in_parallel(lambda chunk: self._own_gradients(inputs, chunk, tolerance).T, self._chunks)
+        return np.concatenate(chunks, dtype=float)[: self.respondents]
+
     def gradient_products(self, parameters: Parameters, tolerance: float) -> Floats:
         """The sum over respondents of the outer products of their own gradients."""
         inputs = self._inputs(parameters)
@@ -69,8 +76,7 @@ class Likelihood:
         def products(chunks: list[slice]) -> Floats:
             total = np.zeros((self.design.statistics.moments.stop,) * 2)
             for chunk in chunks:
-                gradients = self._run(inputs, chunk, tolerance, 1, len(self._answers[chunk]))[1]
-                rows = gradients.swapaxes(0, 1).astype(np.float32, order="C").reshape(len(total), -1)
+                rows = self._own_gradients(inputs, chunk, tolerance)
                 total += rows @ rows.T
             return total
 
@@ -93,6 +99,10 @@ class Likelihood:
     def posteriors(self, parameters: Parameters, tolerance: float = SCORING_TOLERANCE) -> Posteriors:
         chunks = self.summarise(parameters, lambda posteriors: posteriors, tolerance)
         return Posteriors(*map(np.concatenate, zip(*chunks, strict=True)))
+
+    def _own_gradients(self, inputs: Inputs, chunk: slice, tolerance: float) -> NDArray[np.float32]:
+        gradients = self._run(inputs, chunk, tolerance, 1, len(self._answers[chunk]))[1].swapaxes(0, 1)
+        return gradients.astype(np.float32, order="C").reshape(len(gradients), -1)
 
     def _run(
         self, inputs: Inputs, chunk: slice, tolerance: float, posterior_groups: int, gradient_groups: int

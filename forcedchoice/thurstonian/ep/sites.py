@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from forcedchoice.compiling import compiled
+from forcedchoice.compiling import without_allocation
 from forcedchoice.thurstonian.ep.gaussian import Inputs, State, difference_posteriors, trait_posterior
 from forcedchoice.thurstonian.ep.lanes import LaneArray, Lanes, largest, maximum, sqrt
 from forcedchoice.thurstonian.ep.normal import SQRT_2PI, interval, log
@@ -21,7 +21,7 @@ class Matches(NamedTuple):
     exponents: LaneArray
 
 
-@compiled
+@without_allocation
 def converge(inputs: Inputs, state: State, matches: Matches, tolerance: float) -> Lanes:
     """Returns the log marginal likelihood."""
     step, previous, log_likelihood = 1.0, 1e300, 0.0
@@ -40,7 +40,7 @@ def converge(inputs: Inputs, state: State, matches: Matches, tolerance: float) -
     return log_likelihood
 
 
-@compiled
+@without_allocation
 def _match(inputs: Inputs, state: State, matches: Matches, step: float) -> float:
     """Update every site. Returns the squared distance moved, in posterior SDs, by whoever moved most."""
     movement = 0.0
