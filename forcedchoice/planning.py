@@ -23,6 +23,8 @@ from forcedchoice.errors import InputError
 # The size of a typical standardised loading in personality inventories.
 ASSUMED_LOADING = 0.5
 THRESHOLD_SPAN = 5.0
+# The tag of a loading that was estimated with the bank as its prior, and so must not be shrunk again.
+ALREADY_SHRUNK = {"loading_estimate": "posterior"}
 
 
 @dataclass(frozen=True, eq=False)
