@@ -6,6 +6,7 @@ from rest_framework.routers import DefaultRouter
 
 from apps.assembly.api import CurveViewSet, FormViewSet
 from apps.calibration.api import CalibrationViewSet, ExplorationViewSet, PilotViewSet
+from apps.fitting.api import FitViewSet
 from apps.items.api import BankViewSet, ContextViewSet, StatementViewSet
 from apps.jobs.api import JobViewSet
 from apps.projects.api import MemberViewSet, ProjectViewSet
@@ -31,6 +32,7 @@ router.register("explorations", ExplorationViewSet)
 router.register("forms", FormViewSet)
 router.register("decision-charts", CurveViewSet)
 router.register("response-sets", ResponseSetViewSet)
+router.register("fits", FitViewSet)
 router.register("keys", KeyViewSet)
 router.register("score-sets", ScoreSetViewSet)
 

@@ -1,6 +1,7 @@
 from functools import cached_property
+from pathlib import Path
+from statistics import fmean
 
-import numpy as np
 from django.db import models
 from django.urls import reverse
 
@@ -8,6 +9,8 @@ from apps.jobs.models import Job
 from apps.projects.models import ProjectObject
 from apps.responses.models import ResponseSet
 from forcedchoice import thurstonian
+from forcedchoice.diagnostics.dashboard import DASHBOARD_FILE, Dashboard
+from forcedchoice.diagnostics.result import FINDINGS_FILE, RESPONDENTS_FILE, Findings, Respondents
 from forcedchoice.errors import InputError
 from forcedchoice.responses import Responses
 
@@ -32,19 +35,35 @@ class Fit(ProjectObject):
     def done(self) -> bool:
         return self.summary is not None
 
+    @property
+    def mean_reliability(self) -> float | None:
+        return fmean(self.summary["reliability"].values()) if self.summary else None
+
     @cached_property
     def options(self) -> thurstonian.FitOptions:
         return thurstonian.FitOptions.model_validate(self.stored_options)
 
     def require_done(self) -> None:
         if not self.done:
-            raise InputError(f"The fit “{self}” has no result: its job's state is {self.job.state}.")
+            raise InputError(f"The fit “{self}” has no result: its job’s state is {self.job.state}.")
+
+    @property
+    def folder(self) -> Path:
+        self.require_done()
+        return self.job.folder
 
     def load(self) -> thurstonian.Fit:
-        self.require_done()
-        return thurstonian.Fit.load(self.job.folder)
+        return thurstonian.Fit.load(self.folder)
+
+    def dashboard(self) -> Dashboard:
+        return Dashboard.read(self.folder / DASHBOARD_FILE)
+
+    def findings(self) -> Findings:
+        return Findings.read(self.folder / FINDINGS_FILE)
+
+    def respondents(self) -> Respondents:
+        return Respondents.read(self.folder / RESPONDENTS_FILE)
 
     def responses(self) -> Responses:
         """Those of the respondents who were not switched off, in the order of the scores."""
-        responses, off = self.response_set.load(), set(self.options.exclude_ids)
-        return responses.keep(np.array([name not in off for name in responses.ids])) if off else responses
+        return self.response_set.load().without(self.options.exclude_ids)

@@ -1,15 +1,17 @@
-"""The pages that list, start, rename and delete fits."""
+"""The pages that list, start, repeat, download, rename and delete fits."""
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
 
 from apps.fitting import actions
-from apps.fitting.forms import RenameForm, StartForm
+from apps.fitting.forms import RefitForm, RenameForm, StartForm
 from apps.fitting.models import Fit
+from apps.fitting.pages import FITS
 from apps.projects.access import UserRequest, get_object, get_project
 from apps.projects.models import Role
 from apps.responses.models import ResponseSet
+from apps.web.downloads import table_download
 from apps.web.forms import errors_on, posted
 from apps.web.paging import page_of
 from forcedchoice.stan import toolchain
@@ -17,8 +19,7 @@ from forcedchoice.stan import toolchain
 
 def fit_list(request: UserRequest, project_id: int) -> HttpResponse:
     project = get_project(request, project_id)
-    fits = Fit.objects.filter(project=project).select_related("job", "response_set")
-    page = page_of(request, fits.defer("response_set__stored_tally", "response_set__set_aside"))
+    page = page_of(request, FITS.filter(project=project))
     context = {
         "page": page,
         "live": any(fit.job.active for fit in page),
@@ -35,17 +36,37 @@ def start(request: UserRequest, project_id: int) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             given = form.cleaned_data
-            return redirect(actions.start_fit(given["response_set"], request.user, form.options, given["name"]))
+            return redirect(
+                actions.start_fit(given["response_set"], request.user, form.options, given["name"])
+            )
     return render(request, "fitting/start.html", {"form": form, "add_stan": _how_to_add_stan()})
 
 
-def overview(request: UserRequest, pk: int) -> HttpResponse:
-    fit = get_object(request, Fit, pk)
-    return render(request, "jobs/detail.html", {"job": fit.job})
+def refit(request: UserRequest, pk: int) -> HttpResponse:
+    """?block= and ?flag= tick more to be switched off, and ?id= adds a respondent."""
+    fit, query = get_object(request, FITS, pk, Role.EDITOR), request.GET
+    initial = fit.stored_options | {
+        "exclude_blocks": [*fit.options.exclude_blocks, *query.getlist("block")],
+        "exclude_ids": [*fit.options.exclude_ids, *query.getlist("id")],
+        "flags": query.getlist("flag"),
+    }
+    form = RefitForm(fit, posted(request), initial=initial)
+    if form.is_valid():
+        with errors_on(form):
+            given = form.cleaned_data
+            return redirect(
+                actions.refit(fit, request.user, form.options, given["name"], given.get("flags", ()))
+            )
+    return render(request, "fitting/refit.html", {"fit": fit, "form": form, "add_stan": _how_to_add_stan()})
+
+
+def download(request: UserRequest, pk: int) -> FileResponse:
+    fit, table = get_object(request, FITS, pk), request.GET.get("table", "scores")
+    return table_download(request, actions.table_of(fit, table, "extras" in request.GET), f"{fit} {table}")
 
 
 def _how_to_add_stan() -> str:
-    return "" if toolchain.find_cmdstan() else toolchain.HOW_TO_ADD
+    return "" if toolchain.find_cmdstan() else f"The Stan engine needs CmdStan. {toolchain.HOW_TO_ADD}"
 
 
 def rename(request: UserRequest, pk: int) -> HttpResponse:

@@ -6,9 +6,12 @@ import sys
 
 from fcweb.commands.common import add_options, add_output_folder, progress_bar, read_options
 from fcweb.commands.inputs import add_form, add_responses, read_form, read_responses
+from forcedchoice.analysis import portion
+from forcedchoice.diagnostics.result import diagnose
+from forcedchoice.diagnostics.tables import TABLES
 from forcedchoice.errors import InputError
 from forcedchoice.normed_key import NORMS_FILE, NormedKey
-from forcedchoice.tables import correlation_columns, write_table
+from forcedchoice.tables import write_table
 from forcedchoice.thurstonian import FitOptions, fit
 
 
@@ -25,19 +28,18 @@ def run(arguments: argparse.Namespace) -> None:
     imported, out = read_responses(arguments, form), arguments.out
     out.mkdir(parents=True, exist_ok=True)
     with progress_bar() as progress:
-        result = fit(form, imported.value, options, progress)
+        result = fit(form, imported.value, options, portion(progress, 0, 0.9))
+        diagnosis = diagnose(result, imported.value, portion(progress, 0.9, 1))
     (out / NORMS_FILE).unlink(missing_ok=True)  # an earlier fit's norms must not outlive its key
     result.save(out)
     try:
         NormedKey.from_fit(result, imported.value).norms.write(out / NORMS_FILE)
     except InputError as error:
         print(f"This fit has no norms. {error}", file=sys.stderr)
-    write_table(result.scores.columns(), out / "scores.csv")
-    write_table(result.item_columns(), out / "items.csv")
-    write_table(correlation_columns(result.correlations), out / "correlations.csv")
-    write_table(result.correlation_error_columns(), out / "correlation_errors.csv")
+    for name, table in TABLES.items():
+        write_table(table(result, diagnosis), out / f"{name}.csv")
     inputs = {"form": arguments.form.name, "responses": arguments.responses.name, "notes": imported.notes}
-    summary = json.dumps(result.summary() | {"inputs": inputs}, indent=2)
+    summary = json.dumps(result.summary() | diagnosis.findings.summary() | {"inputs": inputs}, indent=2)
     (out / "summary.json").write_text(summary + "\n", encoding="utf-8")
     for warning in result.record.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
