@@ -6,13 +6,13 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from forcedchoice import tables
-from forcedchoice.arrays import Flags, Floats
+from forcedchoice.arrays import Flags, Floats, Integers
 from forcedchoice.bank import Bank, Statement
 from forcedchoice.calibration.confirmation import calibrate
 from forcedchoice.calibration.options import CalibrationOptions
@@ -23,7 +23,7 @@ OPTIONS = CalibrationOptions()
 TRAITS = 5
 
 # Which answers are missing, from each respondent's and each statement's number, and a uniform draw.
-Gaps = Callable[[Floats, Floats, Floats], Flags]
+Gaps = Callable[[Integers, Integers, Floats], Flags]
 GAPS: dict[str, Gaps] = {
     "complete": lambda person, item, chance: chance < 0,
     "half missing at random": lambda person, item, chance: chance < 0.5,
@@ -103,7 +103,7 @@ def lavaan_seconds(rscript: str, bank: Bank, ratings: Ratings) -> list[float]:
     return [float(word) for word in printed.split()]
 
 
-def replication(people: int, length: int, categories: int, gaps: str, seed: int) -> list[float]:
+def replication(people: int, length: int, categories: int, gaps: str, seed: int) -> list[Any]:
     random, size = np.random.default_rng([seed, people, length, categories]), TRAITS * length
     keys, traits = random.choice([1, 1, -1], size), np.repeat(range(TRAITS), length)
     loadings, intercepts = keys * random.uniform(0.35, 0.85, size), random.normal(0, 0.5, size)
@@ -113,11 +113,9 @@ def replication(people: int, length: int, categories: int, gaps: str, seed: int)
     errors = np.sqrt(1 - loadings**2) * random.normal(size=(people, size))
     thresholds = 4 * (np.arange(1, categories) / categories - 0.5)
     answers = 1 + np.searchsorted(thresholds, intercepts + loadings * scores[:, traits] + errors)
-    answers[GAPS[gaps](*np.indices(answers.shape), random.random(answers.shape))] = SKIPPED
-    blank = Statement("item", "trait")
-    statements = [
-        replace(blank, item=f"S{at}", trait=f"T{traits[at]}", keying=keys[at]) for at in range(size)
-    ]
+    person, item = np.indices(answers.shape)
+    answers[GAPS[gaps](person, item, random.random(answers.shape))] = SKIPPED
+    statements = [Statement(f"S{at}", f"T{traits[at]}", keying=key) for at, key in enumerate(keys.tolist())]
     ratings = Ratings(
         ids=tuple(map(str, range(people))),
         items=tuple(statement.item for statement in statements),

@@ -71,7 +71,7 @@ def agreement(
     )
 
     def raters_with(left: Flags, right: Flags) -> Floats:
-        return left.T.astype(float) @ right.astype(float)
+        return np.asarray(left.T.astype(float) @ right.astype(float))
 
     size = ratings.categories
     points = np.arange(size + 1)

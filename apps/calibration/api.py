@@ -43,7 +43,7 @@ class ExplorationSerializer(ScopedSerializer[Exploration]):
 
 class CalibrationStartSerializer(OptionsSerializer):
     options_class = CalibrationOptions
-    pilot = ScopedField(queryset=Pilot.objects.all())
+    pilot = ScopedField[Pilot](queryset=Pilot.objects.all())
 
 
 class ExplorationStartSerializer(CalibrationStartSerializer):

@@ -1,4 +1,5 @@
 from collections import Counter
+from typing import cast
 
 import numpy as np
 from django.contrib import messages
@@ -118,14 +119,14 @@ def exploration_detail(request: UserRequest, pk: int) -> HttpResponse:
 
 
 def download_table(request: UserRequest, pk: int, table: str, model: AnalysisModel) -> FileResponse:
-    analysis = get_object(request, model, pk)
+    analysis = cast(Calibration | Exploration, get_object(request, model, pk))
     if (columns := analysis.load().tables().get(table)) is None:
         raise Http404
     return table_download(request, columns, f"{analysis} {table}")
 
 
 def delete(request: UserRequest, pk: int, model: AnalysisModel | type[Pilot]) -> HttpResponse:
-    row = get_object(request, model, pk, Role.EDITOR)
+    row = cast(Pilot | Calibration | Exploration, get_object(request, model, pk, Role.EDITOR))
     if request.method == "POST":
         row.delete()
         messages.success(request, f"Deleted {row}.")

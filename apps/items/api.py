@@ -1,4 +1,5 @@
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from django.db.models import Count, QuerySet
 from django.http import FileResponse
@@ -21,8 +22,11 @@ from apps.web.downloads import table_download, table_schema
 from forcedchoice.desirability import summarise
 from forcedchoice.tables import bank_columns, correlation_columns, rating_columns
 
+Handler = TypeVar("Handler", bound=Callable[..., Response])
+Shape = type[serializers.Serializer[Any]]
 
-def upload_schema(body: type[serializers.Serializer[Any]], result: type[serializers.Serializer[Any]]) -> Any:
+
+def upload_schema(body: Shape, result: Shape) -> Callable[[Handler], Handler]:
     return extend_schema(request={"multipart/form-data": body}, responses={201: result})
 
 

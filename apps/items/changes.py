@@ -127,7 +127,7 @@ def merged(old: Bank, new: Bank, absent: Collection[str]) -> Bank:
 def _shown(value: Any) -> str:
     if isinstance(value, int | float):
         return f"{value:z.10g}".replace("-", "−")
-    return f"“{value}”" if value else "–"
+    return f"“{value}”" if value else "none"
 
 
 def _cells(statement: Statement) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def context_detail(request: UserRequest, pk: int) -> HttpResponse:
     ratings = context.load()
     summary = summarise(ratings)
     statements = {row["item"]: row for row in context.bank.statements.values("item", "trait", "text")}
-    rows = [
+    rows: list[dict[str, Any]] = [
         statements.get(item, {"item": item, "text": ""}) | {"raters": count, "mean": mean, "spread": spread}
         for item, count, mean, spread in zip(*summary.columns().values(), strict=True)
     ]

@@ -67,6 +67,9 @@ class StatementForm(forms.ModelForm[Statement]):
     def advanced_has_errors(self) -> bool:
         return any(name in self.errors for name in self.advanced)
 
+    def clean_text(self) -> str:
+        return str(self.cleaned_data["text"]).replace("\r\n", "\n")
+
     def clean(self) -> dict[str, Any]:
         if self.errors:
             return self.cleaned_data

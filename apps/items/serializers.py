@@ -9,7 +9,7 @@ from apps.projects.models import Project
 from apps.projects.scoping import ScopedField, ScopedSerializer
 from apps.uploads.importing import ImportSerializer
 from apps.web.serializers import OptionsSerializer
-from forcedchoice.tables import RatingOptions
+from forcedchoice.tables import RatingOptions, TableOptions
 
 RATINGS_FIELDS = [
     "id",
@@ -44,12 +44,12 @@ class BankSerializer(ScopedSerializer[Bank]):
 
 
 class NewBankSerializer(ImportSerializer):
-    project = ScopedField(queryset=Project.objects.all())
+    project = ScopedField[Project](queryset=Project.objects.all())
     pool = serializers.BooleanField(default=False, help_text="The statements have no traits yet.")
 
 
 class RevisedBankSerializer(ImportSerializer):
-    options_class = RevisionOptions
+    options_class: type[TableOptions] = RevisionOptions
     revision = revision_field("The bank's revision when you last read it.")
 
 
@@ -59,7 +59,7 @@ class CorrelationsSerializer(ImportSerializer):
 
 class RatingsImportSerializer(ImportSerializer):
     options_class = RatingOptions
-    bank = ScopedField(queryset=Bank.objects.all())
+    bank = ScopedField[Bank](queryset=Bank.objects.all())
 
 
 class StatementSerializer(ScopedSerializer[Statement]):

@@ -19,8 +19,6 @@ from forcedchoice.calibration.options import UNASSIGNED
 from forcedchoice.responses import Ratings
 from forcedchoice.tables import Imported, Table, TableOptions, bank_from_table
 
-CHANGES_SHOWN = 500
-
 
 @register
 class NewBank(BankKind[Project]):
@@ -82,9 +80,7 @@ class RevisedBank(BankKind[Bank]):
         return counts | {"changes": changes.records()["statements"]}
 
     def preview(self, value: core.Bank) -> dict[str, Any]:
-        changes = compare(self.current, value)
-        hidden = max(len(changes.statements) - CHANGES_SHOWN, 0)
-        return {"changes": replace(changes, statements=changes.statements[:CHANGES_SHOWN]), "hidden": hidden}
+        return {"changes": compare(self.current, value)}
 
     def save(self, imported: Imported[core.Bank], options: Any, name: str, user: User) -> Bank:
         return actions.revise_bank(self.target, imported.value, self.target.revision)

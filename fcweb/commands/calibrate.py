@@ -18,6 +18,7 @@ from forcedchoice.errors import InputError
 from forcedchoice.responses import Ratings
 from forcedchoice.tables import bank_columns, correlation_columns, write_table
 
+WRITTEN = ("bank", "correlations", "statements", "scales", "trait_pairs", "loadings", "scree")
 EXPLORING = {*ExplorationOptions.model_fields, *ScaleOptions.model_fields} - {
     *CalibrationOptions.model_fields
 }
@@ -47,6 +48,10 @@ def run(arguments: argparse.Namespace) -> None:
     exploring = read_options(arguments, Mode).explore
     if not exploring and (misplaced := sorted(EXPLORING & set(vars(arguments)))):
         raise InputError(f"--{misplaced[0].replace('_', '-')} needs --explore.")
+    written = {(arguments.out / f"{name}.csv").resolve() for name in WRITTEN}
+    for path in filter(None, (arguments.bank, arguments.ratings, arguments.correlations)):
+        if path.resolve() in written:
+            raise InputError(f"The results would overwrite {path}. Choose another folder for --out.")
     bank = read_bank(arguments, UNASSIGNED if exploring else "")
     ratings = read_ratings(arguments, bank.statements).value
     (_explore if exploring else _calibrate)(bank, ratings, arguments)

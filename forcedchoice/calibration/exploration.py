@@ -71,7 +71,7 @@ class Exploration(Stored):
 
     def tables(self) -> dict[str, Columns]:
         rows, numbers = self.statements, range(1, len(self.eigenvalues) + 1)
-        loadings = {
+        loadings: Columns = {
             "item": [row.item for row in rows],
             "text": [row.text for row in rows],
             "scale": [self.factors[row.factor].name if row.chosen else None for row in rows],
@@ -100,14 +100,17 @@ def explore(
     )
     suggested = int(np.cumprod(eigenvalues > chance).sum())
     most = min(factors.most_factors(len(items)), MAX_FACTORS)
-    count = options.factors or int(np.clip(suggested, 1, most))
-    if count > most:
-        raise InputError(f"{len(items)} statements can identify at most {most} factors, not {count}.")
-    progress(0.6, "Extracting the factors")
-    extraction = factors.extract(observed.correlations, count)
-    progress(0.8, "Rotating the factors")
-    pattern, correlations = factors.rotate(extraction.loadings, np.random.default_rng(options.seed))
-    statements = _place(pilot.statements, pattern, extraction.uniquenesses, options)
+    wanted = options.factors or int(np.clip(suggested, 1, most))
+    if wanted > most:
+        raise InputError(f"{len(items)} statements can identify at most {most} factors, not {wanted}.")
+    # Parallel analysis also passes factors too slight for a scale, which then split the real ones.
+    for count in [options.factors] if options.factors else range(wanted, 0, -1):
+        progress(0.7, f"Extracting and rotating {count} factors")
+        extraction = factors.extract(observed.correlations, count)
+        pattern, correlations = factors.rotate(extraction.loadings, np.random.default_rng(options.seed))
+        statements = _place(pilot.statements, pattern, extraction.uniquenesses, options)
+        if len({row.factor for row in statements if row.chosen}) == count:
+            break
     shares = factors.explained(pattern, correlations)
     return Exploration(
         options=options,
@@ -213,13 +216,13 @@ def _factor(
 def _warnings(
     items: Sequence[str], extraction: factors.Extraction, suggested: int, respondents: int
 ) -> list[str]:
-    at_limit = np.flatnonzero(extraction.uniquenesses < factors.MIN_UNIQUENESS * 1.001)
+    at_limit = np.flatnonzero(extraction.uniquenesses < factors.MIN_UNIQUENESS * 1.001).tolist()
     warnings = []
     if not suggested:
         warnings.append("No factor stands out from shuffled answers: the statements have little in common.")
     if not extraction.converged:
         warnings.append("The extraction did not converge. Try fewer factors.")
-    if len(at_limit):
+    if at_limit:
         warnings.append(
             f"The factors explain all the variance of {listed([items[row] for row in at_limit])} "
             "(a Heywood case), which usually means too many factors."

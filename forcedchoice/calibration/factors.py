@@ -88,9 +88,11 @@ def rotate(loadings: Floats, random: np.random.Generator) -> tuple[Floats, Float
         return float((squares * elsewhere).sum() / 4), along_sphere.ravel()
 
     starts = [np.linalg.qr(random.normal(size=(factors, factors)))[0] for _ in range(ROTATION_STARTS)]
-    settings = {"ftol": 1e-13, "gtol": 1e-7, "maxiter": 2000}
     tries = [
-        minimize(complexity, start.ravel(), jac=True, method="L-BFGS-B", options=settings) for start in starts
+        minimize(
+            complexity, start.ravel(), jac=True, method="L-BFGS-B", options={"ftol": 1e-13, "gtol": 1e-7}
+        )
+        for start in starts
     ]
     axes = axes_of(min(tries, key=lambda found: found.fun).x)[0]
     pattern = loadings @ np.linalg.inv(axes).T

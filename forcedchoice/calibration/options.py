@@ -38,7 +38,7 @@ class ExplorationOptions(PilotOptions):
         ge=1,
         le=MAX_FACTORS,
         title="Number of factors",
-        description="How many factors to extract. If not given, parallel analysis decides.",
+        description="Default: as many as parallel analysis finds and as each yield a scale.",
     )
     scale_length: int = Field(
         default=10,

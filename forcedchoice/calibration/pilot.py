@@ -47,7 +47,7 @@ def match(statements: Sequence[Statement], ratings: Ratings) -> Pilot:
     answered = np.any(ratings.answers != SKIPPED, axis=1)
     if not answered.all():
         silent = [ratings.ids[row] for row in np.flatnonzero(~answered)]
-        warnings.append(f"Respondents left out because they answered nothing: {listed(silent)}.")
+        warnings.append(f"Respondents left out because they answered nothing: id {listed(silent)}.")
         ratings = ratings.keep(answered)
     return Pilot(tuple(usable), ratings, tuple(warnings))
 

@@ -12,7 +12,6 @@ from forcedchoice.calibration.options import CalibrationOptions
 from forcedchoice.storage import Stored
 
 Flag = Literal["miskeyed", "weak", "cross-loading"]
-DECIMALS = 4
 
 
 class CalibratedStatement(Stored):
@@ -93,7 +92,7 @@ class Calibration(Stored):
             old = merged[np.ix_(rows, rows)]
             basis[np.ix_(rows, rows)] = fractional_matrix_power(new, 0.5) @ fractional_matrix_power(old, -0.5)
             merged = basis @ merged @ basis.T
-        return Correlations.from_matrix(traits, merged.round(DECIMALS) + 0.0)
+        return Correlations.from_matrix(traits, merged.round(4) + 0.0)
 
     def summary(self) -> dict[str, Any]:
         """All but the long tables."""
@@ -137,8 +136,8 @@ def _updated(statement: Statement, row: CalibratedStatement) -> Statement:
     return replace(
         statement,
         keying=1 if direction >= 0 else -1,
-        loading=float(np.clip(round(row.loading, DECIMALS), -0.9999, 0.9999)),
-        loading_se=round(row.loading_se, DECIMALS),
-        intercept=round(row.intercept, DECIMALS),
+        loading=float(np.clip(round(row.loading, 3), -0.999, 0.999)),
+        loading_se=round(row.loading_se, 4),
+        intercept=round(row.intercept, 3),
         uniqueness=None,
     )

@@ -54,6 +54,7 @@ def test_a_pool_goes_from_exploration_to_a_calibrated_bank(files, tmp_path):
     scales, calibrated = tmp_path / "scales", tmp_path / "calibrated"
     assert main(["calibrate", *files, "--explore", "--names", "F1=Calm,F3=", "--out", str(scales)]) == 0
     assert json.loads((scales / "summary.json").read_text())["suggested_factors"] == 3
+    assert main(["calibrate", str(scales / "bank.csv"), files[1], "--out", str(scales)]) == 1
     assert main(["calibrate", str(scales / "bank.csv"), files[1], "--out", str(calibrated)]) == 0
     bank = bank_from_table(read_table(calibrated / "bank.csv")).value
     assert bank.traits == ("Calm", "F2")

@@ -71,7 +71,7 @@ def test_what_the_pilot_does_not_cover_is_named_and_left_as_it_is(true_bank, pil
     ratings.answers[:, 14:] = ratings.answers[7] = 0
     ratings.answers[ratings.answers[:, 0] > 0, 0] = 3
     found = calibrate(true_bank, ratings, OPTIONS)
-    for part in ("same answer: A1", "nobody answered them: C3", "answered nothing: 7", "have answers: C."):
+    for part in ("same answer: A1", "nobody answered them: C3", "answered nothing: id 7", "have answers: C."):
         assert part in " ".join(found.warnings)
     revised = found.applied_to(true_bank)
     assert revised.statements[12:] == true_bank.statements[12:]

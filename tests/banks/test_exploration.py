@@ -9,6 +9,7 @@ from forcedchoice.calibration.exploration import Exploration, build_scales, expl
 from forcedchoice.calibration.moments import moments
 from forcedchoice.calibration.options import ExplorationOptions, ScaleOptions
 from forcedchoice.errors import InputError
+from forcedchoice.tables import bank_from_table, ratings_from_table, read_table
 
 # From R on bfi25's pairwise correlations: factanal with 5 factors, then GPArotation's oblimin.
 UNIQUENESSES = """.8502 .5985 .4885 .7143 .5168 .6792 .5733 .6828 .5348 .5653 .6315 .4519 .5595 .4815 .5953
@@ -88,3 +89,11 @@ def test_unusable_answers_are_refused_by_name(pool, true_bank, pilot_of):
     ratings.answers[::2, 0] = ratings.answers[1::2, 1] = 0
     with pytest.raises(InputError, match=r"same respondents.*A1 with A2"):
         explore(pool, ratings, ExplorationOptions())
+
+
+def test_by_default_a_factor_too_slight_for_a_scale_is_not_extracted(shared):
+    pool = bank_from_table(read_table(shared / "data/bfi25/items.csv")).value
+    ratings = ratings_from_table(read_table(shared / "data/bfi25/responses.csv"), pool.statements).value
+    found = explore(pool, ratings, ExplorationOptions())
+    assert (found.suggested_factors, len(found.factors)) == (6, 5)
+    assert len({(row.item[0], row.factor) for row in found.statements if row.chosen}) == 5
