@@ -30,9 +30,8 @@ def mapping_step(request: UserRequest, upload: Upload) -> Model | dict[str, Any]
     """The result if the user has confirmed the import, and otherwise the page's context."""
     kind = actions.kind_of(upload)
     options = actions.options_from(kind, None, upload.options)
-    form = MappingForm(
-        posted(request), kind, initial=upload.options | {"name": actions.default_name(upload.filename)}
-    )
+    form = MappingForm(posted(request), kind, initial=upload.options)
+    form.fields["name"].widget.attrs["placeholder"] = actions.default_name(upload.filename)
     refusal = None
     if form.is_valid():
         options = form.options

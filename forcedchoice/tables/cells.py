@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
+LONGEST_NAME = 2000  # A statement's wording may head its column.
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "#null!", ".", "*"})
 
 _NUMBER = re.compile(r"[+-]?([0-9]{1,30}([.,][0-9]*)?|[.,][0-9]+)([eE](-[0-9]{1,3}|\+?[0-9]{1,2}))?")
@@ -20,7 +22,9 @@ def tidy(text: str) -> str:
 
 def plain(text: str) -> str:
     """The form in which names are compared: letter case, spacing and typography do not count."""
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).casefold().split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    return " ".join(text.casefold().split())
 
 
 def number(text: str) -> float | None:
@@ -37,6 +41,11 @@ def meaning(text: str) -> str | float:
 
 def loose(name: str) -> str:
     """A column's name as R and SPSS cannot spoil it: `1 most`, `X1.most` and `1_most` are the same."""
+    return _loose(name[:LONGEST_NAME])
+
+
+@lru_cache(maxsize=2**15)
+def _loose(name: str) -> str:
     return re.sub(r"^x(?=[0-9]+(_|$))", "", re.sub(r"[\W_]+", "_", plain(name)).strip("_")) or plain(name)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple, get_args
 
@@ -34,33 +35,39 @@ def possible_layouts(form: Form) -> tuple[Layout, ...]:
     return tuple(layout for layout in LAYOUTS if layout != "graded" or form.all_pairs)
 
 
-def questions_of(form: Form, layout: Layout) -> list[Question]:
+def questions_of(form: Form, layout: Layout) -> tuple[Question, ...]:
+    return _questions(
+        tuple((block.name, *[each.item for each in block.statements]) for block in form.blocks), layout
+    )
+
+
+@lru_cache(maxsize=32)
+def _questions(blocks: tuple[tuple[str, ...], ...], layout: Layout) -> tuple[Question, ...]:
     questions = []
-    for index, block in enumerate(form.blocks):
-        items = [statement.item for statement in block.statements]
+    for index, (block, *items) in enumerate(blocks):
         if layout == "graded":
-            questions.append(Question(index, block.name))
+            questions.append(Question(index, block))
         elif layout == "most-least":
-            questions += [Question(index, f"{block.name}_{pick}") for pick in ("most", "least")]
+            questions += [Question(index, f"{block}_{pick}") for pick in ("most", "least")]
         elif layout == "ranks":
             questions += [
-                Question(index, item, (f"{block.name}_{item}", f"{block.name}_{position}"))
+                Question(index, item, (f"{block}_{item}", f"{block}_{position}"))
                 for position, item in enumerate(items, 1)
             ]
         else:
             questions += [
-                Question(index, a + b, (f"{block.name}_{a}{b}", f"{a}_{b}"), (b + a, f"{b}_{a}"))
+                Question(index, a + b, (f"{block}_{a}{b}", f"{a}_{b}"), (b + a, f"{b}_{a}"))
                 for a, b in combinations(items, 2)
             ]
     # A name that two blocks would share gives way to the one that starts with the block's name.
     uses = Counter(plain(name) for question in questions for name in (question.name, *question.flipped[:1]))
-    return [
+    return tuple(
         Question(question.block, question.other_names[0], question.other_names[1:] * (layout == "ranks"))
         if layout in ("ranks", "pairwise")
         and (uses[plain(question.name)] > 1 or plain(question.name) == "id")
         else question
         for question in questions
-    ]
+    )
 
 
 def answer_names(form: Form, table: Table) -> list[str]:

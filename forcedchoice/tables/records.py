@@ -56,10 +56,10 @@ class Records:
 
     def find(self, expected: str, *other_names: str) -> int | None:
         """The column that the user chose for `expected`, or else the first of these names that is free."""
-        if chosen := self._mapped.get(plain(expected)):
+        if self._mapped and (chosen := self._mapped.get(plain(expected))):
             return None if chosen == NO_COLUMN else self.named(chosen)
         for name in (expected, *other_names):
-            if plain(name) in self._columns and plain(name) not in self._taken:
+            if (key := plain(name)) in self._columns and key not in self._taken:
                 return self.named(name)
         for name in filter(None, (expected, *other_names)):
             found = self._respelled.get(loose(name), [])

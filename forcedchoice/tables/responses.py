@@ -1,6 +1,6 @@
 """Answers to a form, in and out of the four layouts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -91,7 +91,9 @@ def _hints_at_other_forms(records: Records) -> Iterator[str]:
             yield f"Column {name} holds {listed(values)}. If these people took different forms, filter on it."
 
 
-def _comparisons(respondents: Respondents, form: Form, questions: list[Question], coding: Coding) -> Codes:
+def _comparisons(
+    respondents: Respondents, form: Form, questions: Sequence[Question], coding: Coding
+) -> Codes:
     codes = _codes(respondents, form, questions, coding)
     owners = np.array([question.block for question in questions])
     answers = np.zeros((len(codes), len(form.comparisons)), np.int8, order="F")
@@ -105,7 +107,7 @@ def _comparisons(respondents: Respondents, form: Form, questions: list[Question]
     return mirrored(answers, 2) if respondents.options.reverse else answers
 
 
-def _codes(respondents: Respondents, form: Form, questions: list[Question], coding: Coding) -> Codes:
+def _codes(respondents: Respondents, form: Form, questions: Sequence[Question], coding: Coding) -> Codes:
     lowest, records = respondents.options.lowest, respondents.records
     blocks = [form.blocks[question.block] for question in questions]
     if coding != "pairwise":
