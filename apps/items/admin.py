@@ -61,6 +61,14 @@ class BankAdmin(MembersAdmin[Bank], UploadAdmin[Bank]):
     def save_model(self, request: HttpRequest, obj: Bank, form: Any, change: bool) -> None:
         actions.rename_bank(obj, obj.name)
 
+    def get_deleted_objects(
+        self, objs: Any, request: HttpRequest
+    ) -> tuple[list[str], dict[str, int], set[str], list[str]]:
+        """The default lists every statement, with a query for each."""
+        refused = {"bank" for bank in objs if not self.has_delete_permission(request, bank)}
+        listing = [f"{bank}, with its statements, ratings and calibrations" for bank in objs]
+        return listing, {"banks": len(listing)}, refused, []
+
     @admin.display(description="Statements", ordering="size")
     def statement_list(self, bank: Any) -> SafeString:
         address = reverse("admin:items_statement_changelist", query={"bank__id__exact": bank.pk})

@@ -119,3 +119,12 @@ def test_the_admin_edits_with_the_same_guards(bank, editor, viewer, stranger, cl
     for page in ("/admin/items/statement/", "/admin/items/bank/", f"/admin/items/bank/{bank.pk}/change/"):
         assert bank.name in client_of(editor).get(page).text
         assert bank.name not in client_of(stranger).get(page, follow=True).text
+
+
+def test_only_editors_delete_banks_in_the_admin(bank, pilot, editor, viewer, client_of):
+    body = {"action": "delete_selected", "_selected_action": bank.pk, "post": "yes"}
+    for user, status, left in ((viewer, 403, 1), (editor, 302, 0)):
+        user.is_staff = True
+        user.save()
+        assert client_of(user).post("/admin/items/bank/", body).status_code == status
+        assert Bank.objects.count() == left
