@@ -75,8 +75,8 @@ def _prior_data(model: Model, priors: Priors) -> StanData:
         "pair_thresholds": len(pair_thresholds),
         "pair_threshold_at": pair_thresholds + 1,
         "threshold_sd": constants.THRESHOLD_SD,
-        "lkj_shape": constants.LKJ_SHAPE,
-        "general_powers": list(constants.mean_correlation_powers(len(model.design.traits))),
+        "wishart_degrees": constants.wishart_degrees(len(model.design.traits)),
+        "general_power": constants.GENERAL_POWER,
         "bank_people": priors.bank_people,
         "bank_precision": np.linalg.inv(priors.bank_correlations),
     }

@@ -28,8 +28,8 @@ data {
 
   // The priors.
   matrix[statements, coefficients] guides;
-  real loading_degrees, log_spread_mean, log_spread_sd, threshold_sd, lkj_shape, bank_people;
-  vector[2] general_powers;
+  real loading_degrees, log_spread_mean, log_spread_sd, threshold_sd, wishart_degrees, general_power;
+  real bank_people;
   array[pair_thresholds] int pair_threshold_at;
   array[normals] int normal_at;
   vector[normals] normal_mean, normal_sd;
@@ -109,12 +109,10 @@ transformed parameters {
     matrix[traits, traits] factor = diag_post_multiply(rows, inv_sqrt(norms));
     matrix[traits, traits] correlations = factor' * factor;
     matrix[traits, traits] precision = tcrossprod(inverse(factor));
-    log_joint += -0.5 * (traits + 2 * lkj_shape - 1 + bank_people - people) * sum(log(norms))
-                 - 0.5 * bank_people * sum(correlations .* bank_precision);
-    if (traits > 1) {
-      real general = sum(correlations) / traits;
-      log_joint -= general_powers[1] * log(general) + general_powers[2] * log(traits - general);
-    }
+    log_joint += 0.5 * (wishart_degrees - bank_people + people) * sum(log(norms))
+                 - 0.5 * wishart_degrees * sum(log(diagonal(precision)))
+                 - 0.5 * bank_people * sum(correlations .* bank_precision)
+                 + general_power * log(sum(correlations) / traits);
 
     // Every comparison is put on the scale of its own error SD.
     vector[statements] sds = exp(has_sd .* free[log_sd_at]);

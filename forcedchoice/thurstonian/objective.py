@@ -27,8 +27,6 @@ class Objective:
         self.offset = len(priors.coefficient_means)
         self.size = self.offset + model.size
         self.loadings = LoadingPrior(priors)
-        self._bank_precision = np.linalg.inv(priors.bank_correlations)
-        self._lkj_people = len(model.design.traits) + 2 * constants.LKJ_SHAPE - 1
         self._plain_precisions = np.zeros(model.size)
         self._plain_precisions[model.parts.log_sds] = constants.LOG_SD_SD**-2
         self._plain_precisions[model.parts.intercepts] = constants.INTERCEPT_SD**-2
@@ -62,19 +60,8 @@ class Objective:
         by_threshold = statistics[design.statistics.thresholds].reshape(design.columns, -1)
         by_threshold[design.pair_columns] -= thresholds / constants.THRESHOLD_SD**2
 
-        correlations, bank_people = parameters.correlations, self.priors.bank_people
-        people = self._lkj_people + bank_people
-        value += 0.5 * people * np.linalg.slogdet(correlations)[1]
-        value -= 0.5 * bank_people * np.sum(correlations * self._bank_precision)
-        moments = people * correlations - bank_people * correlations @ self._bank_precision @ correlations
-        others = len(correlations) - 1
-        if others:
-            (below, above), sums = constants.mean_correlation_powers(others + 1), correlations.sum(axis=1)
-            general = sums.mean()  # 1 + others * the mean correlation
-            value -= below * np.log(general) + above * np.log(others + 1 - general)
-            moments += (
-                2 * (above / (others + 1 - general) - below / general) / (others + 1) * np.outer(sums, sums)
-            )
+        of_correlations, moments = self.priors.of_correlations(parameters.correlations)
+        value += of_correlations
         statistics[design.statistics.moments] += moments[design.moment_traits]
 
         by_vector = model.pull_back(vector, statistics[:, None])[:, 0] - self._plain_precisions * vector
@@ -117,7 +104,8 @@ class Objective:
         rows = np.arange(model.size)[model.parts.thresholds].reshape(by_pair.shape[:2])
         of_vector[rows[:, :, None], rows[:, None, :]] += by_pair
 
-        factor, people = model.cholesky(vector), self._lkj_people + self.priors.bank_people
+        factor = model.cholesky(vector)
+        people = constants.wishart_degrees(len(factor)) + self.priors.bank_people
         by_row = [row[t] ** 2 * (np.eye(t) - np.outer(row[:t], row[:t])) for t, row in enumerate(factor)]
         of_vector[model.parts.correlations, model.parts.correlations] += people * block_diag(*by_row)
 

@@ -23,21 +23,18 @@ LOG_SD_SD = 0.2
 INTERCEPT_SD = 1.5
 THRESHOLD_SD = 3.0
 
-# R ~ LKJ(LKJ_SHAPE), times det(R)^(n/2) exp(-n/2 trace(R B⁻¹)) where the bank has correlations B: a Wishart
-# kernel whose mode is B. Banks come from other samples and formats, so they count as only n people.
-LKJ_SHAPE = 2.0
+# R is the correlation matrix of an inverse Wishart with `wishart_degrees`. Unlike LKJ, that allows the few
+# large factors that traits share, and it keeps R well away from singular. It is tilted by
+# (sum(R)/traits)^GENERAL_POWER, because traits in their desirable direction tend to correlate positively.
+# Where the bank has correlations B it is also multiplied by det(R)^(n/2) exp(-n/2 trace(R B⁻¹)), whose mode is
+# B. Banks come from other samples and formats, so they count as only n people.
+GENERAL_POWER = 0.75
 BANK_PEOPLE = 30.0
 
 
-def mean_correlation_powers(traits: int) -> tuple[float, float]:
-    """R's prior is divided by `(1 + (traits - 1) m)^a (1 - m)^b`, with m the mean correlation.
-
-    LKJ pins m at zero (an SD of .015 for twenty traits), and equally keyed answers cannot pull it away. Under
-    LKJ `(1 + (traits - 1) m)/traits` is close to beta distributed. These powers make it Beta(2.5, traits + 1),
-    so that m is about .1, give or take .18 for five traits and .07 for twenty.
-    """
-    degrees = traits + 2 * LKJ_SHAPE - 1
-    return max(degrees / 2 - 2.5, 0), max((traits - 1) * (degrees - 1) / 2 - traits - 1, 0)
+def wishart_degrees(traits: int) -> float:
+    """A correlation's prior SD is then about .45 with five traits and .3 with thirty."""
+    return 1.25 * traits + 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,3 +65,22 @@ class Priors:
             np.eye(traits) if correlations is None else correlations,
             0.0 if correlations is None else BANK_PEOPLE,
         )
+
+    def of_correlations(self, correlations: Floats) -> tuple[float, Floats]:
+        """R's log density on the vector, and its gradient G in the likelihood's form of moments, 2 R G R."""
+        degrees, people = wishart_degrees(len(correlations)), self.bank_people
+        precisions, sums = np.diag(np.linalg.inv(correlations)), correlations.sum(axis=1)
+        against_bank = np.linalg.solve(self.bank_correlations, correlations)
+        value = (
+            (people - degrees) / 2 * np.linalg.slogdet(correlations)[1]
+            - degrees / 2 * np.log(precisions).sum()
+            - people / 2 * np.trace(against_bank)
+            + GENERAL_POWER * np.log(sums.mean())
+        )
+        moments = (
+            (people - degrees) * correlations
+            + np.diag(degrees / precisions)
+            - people * correlations @ against_bank
+            + 2 * GENERAL_POWER * np.outer(sums, sums) / sums.sum()
+        )
+        return float(value), moments
