@@ -18,11 +18,10 @@ from forcedchoice.stan.whitening import DICE_PACE, TRAIT_PACE
 
 # Chains start this many times further out than the fast fit's uncertainty, so that R-hat can tell.
 DISPERSION = 1.5
-# Stan ends a path where it turns back, which the slowed traits put off. For the parameters a path of about this
-# length is best, and a longer one only circles.
-PATH_LENGTH = 4.0
-DEEPEST_TREE = 8
-TOO_NARROW = 1.25
+# Stan ends a path where it turns back, which the slowed traits put off. For standard normal parameters a path of
+# about this length is best: a longer one lands opposite its start, so the tails fill no faster.
+PATH_LENGTH = 3.6
+DEEPEST_TREE = 7
 VALUES_PER_BATCH = 5_000_000
 ANSWERS_PER_BATCH = 20_000_000
 LONGEST_BATCH = 125
@@ -31,7 +30,7 @@ LONGEST_BATCH = 125
 class Batch(NamedTuple):
     """Every array starts with the axes (chains, draws)."""
 
-    straight: Floats  # `free` as the normal approximation has it, before the spread and the bend act on it
+    straight: Floats  # `free` as the normal approximation has it, less the mode and before any curving
     free: Floats  # the model's vector, then the coefficients of the loadings' prior
     log_spreads: Floats
     traits: Floats  # (chains, draws, people, traits)
@@ -45,6 +44,8 @@ class Chains:
         self._program = CmdStanModel(exe_file=program)
         self._data, self._folder, self._data_file = dict(data), folder, folder / "data.json"
         write_stan_json(str(self._data_file), data)
+        self.root: Floats = data["root"]
+        self.path_length = PATH_LENGTH
         self._random = np.random.default_rng(seed)
         coordinates = {
             "free_z": ((data["length"],), DISPERSION),
@@ -64,24 +65,12 @@ class Chains:
         per_draw = max((sum(sizes) + sizes[2]) / VALUES_PER_BATCH, data["pulls"].size / ANSWERS_PER_BATCH)
         self.longest_batch = int(np.clip(1 / (count * per_draw), 5, LONGEST_BATCH))
 
-    def widen(self, straight: Floats) -> None:
-        """Stretch the normal approximation where these (draws, length) show it to be too narrow.
-
-        Each stretch widens one parameter and keeps how the others depend on it.
-        """
-        before, sds = self._data["root"], straight.std(axis=0)
-        root = before.copy()
-        for _ in sds:
-            ratios = sds / np.linalg.norm(root, axis=1)
-            worst = ratios.argmax()
-            if ratios[worst] < TOO_NARROW:
-                break
-            direction = root[worst] / np.linalg.norm(root[worst])
-            root += (ratios[worst] - 1) * np.outer(root @ direction, direction)
-        self._data["root"] = root.round(7)
-        write_stan_json(str(self._data_file), self._data)
+    def whiten(self, root: Floats) -> None:
+        """Go on from the same parameter values with another root of their covariance."""
         for position in self._positions:
-            position["free_z"] = np.linalg.solve(root, before @ position["free_z"])
+            position["free_z"] = np.linalg.solve(root, self.root @ position["free_z"])
+        self._data["root"] = self.root = root
+        write_stan_json(str(self._data_file), self._data)
 
     def advance(self, draws: int) -> Batch:
         with tempfile.TemporaryDirectory(dir=self._folder) as output, disable_logging():
@@ -96,7 +85,7 @@ class Chains:
                 adapt_engaged=False,
                 metric="unit_e",
                 step_size=self.step,
-                max_treedepth=int(np.clip(round(np.log2(PATH_LENGTH / self.step)), 3, DEEPEST_TREE)),
+                max_treedepth=int(np.clip(round(np.log2(self.path_length / self.step)), 3, DEEPEST_TREE)),
                 output_dir=output,
                 show_progress=False,
             )
@@ -110,7 +99,7 @@ class Chains:
         for chain, position in enumerate(self._positions):
             position.update({name: values(name)[chain, -1].copy() for name in position.keys() & variables})
         return Batch(
-            values("free_z") @ self._data["root"].T,
+            values("free_z") @ self.root.T,
             values("free").copy(),
             values("log_spread").copy(),
             values("theta"),

@@ -14,14 +14,14 @@ class SamplingOptions(Options):
         description="Stan only. Independent runs, which should end up agreeing.",
     )
     warmup: int = Field(
-        default=150,
-        ge=30,
+        default=140,
+        ge=40,
         le=5000,
         title="Warm-up iterations",
         description="Stan only. Chains start from the fast fit, so a short warm-up is enough.",
     )
     draws: int = Field(
-        default=500,
+        default=600,
         ge=20,
         le=2500,
         title="Draws per chain",

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.special import ndtri
 
 from forcedchoice.analysis import Progress, portion, silent
 from forcedchoice.arrays import Codes, Floats
@@ -14,15 +13,14 @@ from forcedchoice.stan.diagnostics import diagnose
 from forcedchoice.stan.options import SamplingOptions
 from forcedchoice.stan.program import compiled_program, stan_data
 from forcedchoice.stan.report import SamplingReport
+from forcedchoice.stan.tuning import retune, warm_up
 from forcedchoice.thurstonian.fast import Estimate
 from forcedchoice.thurstonian.model import Model
 from forcedchoice.thurstonian.priors import Priors
 
 # Convergence is checked at these multiples of the draws that were asked for, with the share of work shown.
 CHECKS = ((1.0, 0.7), (1.5, 0.85), (2.0, 0.92), (3.0, 0.97), (4.0, 1.0))
-WARM_UP_SHARE = 0.1
-FIRST_BATCH = 5
-WIDEN_AT = 0.75
+WARM_UP_SHARE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,43 +83,19 @@ def sample(
     data = stan_data(model, priors, answers, estimate)
     with tempfile.TemporaryDirectory(prefix="fcweb-stan-") as folder:
         chains = Chains(program, data, options.chains, options.seed, Path(folder))
-        _warm_up(chains, options, portion(progress, 0, WARM_UP_SHARE))
+        warm_up(chains, options, portion(progress, 0, WARM_UP_SHARE))
         kept, shown, reason = _Kept(model, len(answers)), WARM_UP_SHARE, ""
         for multiple, share in CHECKS:
-            start, wanted = kept.draws, round(multiple * options.draws)
+            start, wanted, straight = kept.draws, round(multiple * options.draws), []
             while kept.draws < wanted:
                 done = shown + (share - shown) * (kept.draws - start) / (wanted - start)
                 progress(done, f"Sampling: {kept.draws:,} of {wanted:,} draws per chain{reason}")
-                kept.add(chains.advance(min(chains.longest_batch, wanted - kept.draws)))
+                kept.add(batch := chains.advance(min(chains.longest_batch, wanted - kept.draws)))
+                straight.append(batch.straight)
             progress(share, "Checking that the chains agree")
             result = kept.sample(options, chains.step)
-            if result.diagnostics.enough:
+            if result.diagnostics.enough or share == 1:
                 break
             shown, reason = share, f" (going on, as R-hat is {result.diagnostics.r_hat:.3f})"
+            retune(chains, np.hstack(straight), options.acceptance, portion(progress, share, share))
     return result
-
-
-def _warm_up(chains: Chains, options: SamplingOptions, progress: Progress) -> None:
-    """Tune the step size, and once the change of variables, on all chains together."""
-    done, since, seen = 0, 0, []
-    widen_at = round(WIDEN_AT * options.warmup)
-    while done < options.warmup:
-        progress(done / options.warmup, f"Warming up: {done} of {options.warmup} iterations")
-        end = widen_at if done < widen_at else options.warmup
-        length = min(
-            max(since, FIRST_BATCH if done < widen_at else 2 * FIRST_BATCH), chains.longest_batch, end - done
-        )
-        batch = chains.advance(length)
-        done, since = done + length, since + length
-        chains.step *= _step_change(batch.acceptances, options.acceptance) ** min(1, 2 * length / since)
-        seen.append(batch.straight)
-        if done == widen_at:
-            chains.widen(np.concatenate(np.hstack(seen)[:, done // 6 :]))
-            since = 0
-
-
-def _step_change(acceptances: Floats, wanted: float) -> float:
-    """In many dimensions the acceptance rate is 2 Φ(-c step²). The worst chain counts half, to free it if stuck."""
-    rates = acceptances.mean(axis=1)
-    rate = np.clip((rates.mean() + rates.min()) / 2, 0.01, 0.99)
-    return float(np.clip(np.sqrt(ndtri(wanted / 2) / ndtri(rate / 2)), 0.5, 1.2))

@@ -87,7 +87,7 @@ def install_cmdstan() -> CmdStan:
 
 
 def executable(source: Path, **options: dict[str, int]) -> Path:
-    """The program, compiled with cmdstanpy's `stanc_options` and `cpp_options`.
+    """The program, compiled with cmdstanpy's options, such as `stanc_options`.
 
     The cache is keyed by content, because cmdstanpy only compares modification times.
     """
@@ -95,6 +95,8 @@ def executable(source: Path, **options: dict[str, int]) -> Path:
     recipe = (source.read_text(), options, cmdstan.folder, cmdstan.version, platform.machine())
     programs = cache_folder() / "programs"
     target = programs / f"{source.stem}-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]}"
+    if target.exists():
+        return target
     programs.mkdir(exist_ok=True)
     # One lock for all programs, because make also writes into CmdStan's own folder.
     with FileLock(programs / "lock"):

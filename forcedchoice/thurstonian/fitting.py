@@ -12,6 +12,7 @@ from forcedchoice.errors import InputError, listed
 from forcedchoice.form import Form
 from forcedchoice.responses import Ratings, Responses
 from forcedchoice.scores import Scores
+from forcedchoice.stan.limits import check_stan_size
 from forcedchoice.stan.toolchain import require_cmdstan
 from forcedchoice.thurstonian import engines, findings
 from forcedchoice.thurstonian.design import Design
@@ -85,13 +86,14 @@ def check(form: Form, responses: Responses, options: FitOptions) -> Responses:
     ):
         if unknown := [name for name in names if name not in known]:
             raise InputError(f"There is no {kind} to switch off named {listed(unknown)}.")
-    if options.engine == "stan":
-        require_cmdstan()
     if responses.categories > 2 and not form.all_pairs:
         raise InputError("Graded answers need a form of pairs alone.")
     responses = responses.without(options.exclude_ids)
     design = Design.of_form(form, responses.categories)
     _check_design(design, without_blocks(form, responses, options.exclude_blocks))
+    if options.engine == "stan":
+        check_stan_size(responses.answers.size, Model(design).size)
+        require_cmdstan()
     return responses
 
 
