@@ -1,4 +1,4 @@
-"""The plain Stan program that the engine is measured against. Its one long run is kept in the cache folder."""
+"""The plain Stan program that the engine is measured against. Its one long run is cached."""
 
 import hashlib
 import json
@@ -26,7 +26,7 @@ def record_file(responses):
 
 
 def baseline(form, responses, again=False):
-    """CPU seconds, the smallest bulk ESS over loadings and correlations, and the traits that came out mirrored."""
+    """CPU seconds, the least bulk ESS of loadings and correlations, and how many traits are mirrored."""
     record = record_file(responses)
     if again or not record.exists():
         design = Design.of_form(form, responses.categories)

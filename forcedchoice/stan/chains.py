@@ -1,7 +1,7 @@
 """Chains that advance in short batches.
 
-CmdStan writes every person's traits at every draw, gigabytes for a large sample. Each batch is therefore a run of
-its own, from where the last one ended, and its files are deleted once read.
+CmdStan writes every person's traits at every draw, gigabytes for a large sample. So each batch is a run
+of its own, from where the last one ended, and its files are deleted once read.
 """
 
 import tempfile
@@ -18,8 +18,8 @@ from forcedchoice.stan.whitening import DICE_PACE, TRAIT_PACE
 
 # Chains start this many times further out than the fast fit's uncertainty, so that R-hat can tell.
 DISPERSION = 1.5
-# Stan ends a path where it turns back, which the slowed traits put off. For standard normal parameters a path of
-# about this length is best: a longer one lands opposite its start, so the tails fill no faster.
+# Stan ends a path where it turns back, which the slowed traits put off. For standard normal parameters a path
+# of about this length is best: a longer one lands opposite its start, so the tails fill no faster.
 PATH_LENGTH = 3.6
 DEEPEST_TREE = 7
 VALUES_PER_BATCH = 5_000_000

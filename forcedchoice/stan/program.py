@@ -17,7 +17,7 @@ from forcedchoice.thurstonian.priors import Priors
 
 def compiled_program() -> Path:
     source = Path(__file__).with_name("thurstonian.stan")
-    return executable(source, stanc_options={"O1": True}, cpp_options={"O": 2})
+    return executable(source, stanc_options={"O1": True})
 
 
 def stan_data(model: Model, priors: Priors, answers: Codes, estimate: Estimate) -> StanData:

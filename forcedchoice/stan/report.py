@@ -79,17 +79,17 @@ class SamplingReport(BaseModel):
                 f"Stan's chains did not converge: after {self.draws:,} draws each, they still disagree on "
                 f"{len(apart):,} of {len(self.quantities):,} quantities. The worst is the "
                 f"{max(apart, key=lambda quantity: quantity.r_hat)}, with an R-hat of {self.r_hat:.3f} where "
-                f"under {LARGEST_R_HAT} is wanted. Fit again with more draws before you rely on these results."
+                f"under {LARGEST_R_HAT} is wanted. Fit again with more draws before you rely on this fit."
             )
         elif not self.enough:
             least = min(self.quantities, key=lambda quantity: min(quantity.bulk_ess, quantity.tail_ess))
             found.append(
-                f"Stan's draws of the {least} are worth only {min(self.bulk_ess, self.tail_ess):.0f} independent "
-                f"ones, where {SMALLEST_ESS} are wanted, so its estimate is rough. More draws would sharpen it."
+                f"Stan's draws of the {least} are worth only {min(self.bulk_ess, self.tail_ess):.0f} "
+                f"independent ones, where {SMALLEST_ESS} are wanted. More draws would sharpen its estimate."
             )
         if self.divergences:
             found.append(
-                f"{self.divergences:,} of Stan's {self.chains * self.draws:,} draws ended in a divergence, so "
-                "part of the posterior may have been missed. Fit again with a higher acceptance rate."
+                f"{self.divergences:,} of Stan's {self.chains * self.draws:,} draws ended in a divergence, "
+                "so part of the posterior may have been missed. Fit again with a higher acceptance rate."
             )
         return found

@@ -33,7 +33,7 @@ class Sample:
 
 
 class _Kept:
-    """The parameters' draws, and running sums of the traits and their mean, whose draws are too many to keep."""
+    """The parameters' draws, and running sums of the traits and their mean, which are too many to keep."""
 
     def __init__(self, model: Model, people: int) -> None:
         self.model, self.draws, self.divergences, self.leapfrogs = model, 0, 0, 0.0

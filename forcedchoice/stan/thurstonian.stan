@@ -53,7 +53,7 @@ data {
   vector[length] mode;
   matrix[length, length] root;
   vector[statements] mode_residuals, reliance, bend;
-  real mode_log_spread, log_spread_step, dice_step;
+  real mode_log_spread, log_spread_step, flare, dice_step;
   matrix[people, traits] mode_traits, trait_steps;
   matrix[people, columns] pulls;
   matrix[traits, columns] informed_weights;
@@ -64,11 +64,17 @@ data {
 }
 transformed data {
   int blocks = slot_block[slots];
-  int first_correlation = length - coefficients - (traits * (traits - 1)) %/% 2;
+  int trait_pairs = (traits * (traits - 1)) %/% 2;
+  int first_correlation = length - coefficients - trait_pairs;
   matrix[traits, traits] identity = identity_matrix(traits);
   matrix[columns, traits] first_traits = slot_traits[first];
   matrix[columns, traits] second_traits = slot_traits[second];
   matrix[blocks, slots] block_sums = identity_matrix(blocks)[ : , slot_block];
+  matrix[traits - 1, trait_pairs] row_sums = rep_matrix(0, traits - 1, trait_pairs);
+  for (t in 1 : traits - 1) {
+    row_sums[t, (t * (t - 1)) %/% 2 + 1 : (t * (t + 1)) %/% 2] = rep_row_vector(1, t);
+  }
+  matrix[trait_pairs, traits - 1] row_copies = row_sums';
   array[long_orders] int long_shape = shape[1 : long_orders];
   array[long_orders] int long_dice = dice[1 : long_orders];
 }
@@ -99,6 +105,17 @@ transformed parameters {
                  + student_t_lpdf(residuals | loading_degrees, 0, exp(log_spread))
                  + normal_lpdf(free[normal_at] | normal_mean, normal_sd);
 
+    // A row of the correlations' Cholesky factor grows without bound as they near singularity, where equally
+    // keyed forms take them. The flare puts its length on a log scale.
+    if (traits > 1) {
+      vector[trait_pairs] unflared = free[first_correlation + 1 : length - coefficients];
+      vector[traits - 1] radii = flare * sqrt(row_sums * square(unflared) + 1e-14);
+      vector[traits - 1] row_growth = sinh(radii) ./ radii;
+      vector[trait_pairs] entry_growth = row_copies * row_growth;
+      free[first_correlation + 1 : length - coefficients] = entry_growth .* unflared;
+      log_joint += sum(log(entry_growth)) + sum(log(cosh(radii) ./ row_growth));
+    }
+
     // The correlations, from the transpose of their Cholesky factor. Their determinant is 1 / prod(norms).
     matrix[traits, traits] rows = rep_matrix(0 * log_spread, traits, traits) + identity;
     for (t in 2 : traits) {
@@ -126,8 +143,9 @@ transformed parameters {
     vector[blocks] block_sds = sqrt(block_sums * errors);
     vector[columns] rescaling = scales .* block_sds[slot_block[first]];
     vector[length] parts = exp(is_gap .* free) + (1 - is_gap) .* (free - 1);
-    vector[thresholds] cuts = csr_matrix_times_vector(thresholds, length, term_sign, term_at, term_start, parts)
-                              .* rescaling[threshold_column];
+    vector[thresholds] cuts = rescaling[threshold_column]
+                              .* csr_matrix_times_vector(thresholds, length, term_sign, term_at, term_start,
+                                                         parts);
     log_joint += dot_product(is_gap, free);
     if (pair_thresholds > 0) {
       log_joint += normal_lpdf(cuts[pair_threshold_at] | 0, threshold_sd);

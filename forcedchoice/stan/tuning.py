@@ -1,4 +1,4 @@
-"""Warm-up. The fast fit already stands in for a metric, so all chains together only correct what it missed."""
+"""Warm-up. The fast fit already stands in for a metric, so the chains only correct what it missed."""
 
 import numpy as np
 from scipy.special import ndtri
@@ -37,10 +37,10 @@ def retune(chains: Chains, straight: Floats, acceptance: float, progress: Progre
 
 
 def widened(root: Floats, straight: Floats) -> Floats:
-    """The root of the covariance, stretched along the ridges that the draws have followed further than it allows.
+    """The root of the covariance, stretched along the ridges that the draws followed beyond its reach.
 
-    There are too few draws to learn a whole covariance. Each stretch takes one parameter's SD, and the others'
-    regression on it, from the draws, and keeps their covariance given that parameter.
+    There are too few draws to learn a whole covariance. Each stretch takes one parameter's SD, and the
+    others' regression on it, from the draws, and keeps their covariance given that parameter.
     """
     draws = np.concatenate(straight - straight.mean(axis=(0, 1)))
     sds, whitened = draws.std(axis=0), np.linalg.solve(root, draws.T).T
@@ -51,7 +51,7 @@ def widened(root: Floats, straight: Floats) -> Floats:
         axis = root[worst] / np.linalg.norm(root[worst])
         along = whitened @ axis / ratios[worst]
         across = whitened.T @ along / len(draws) - ratios[worst] * axis
-        # Shrunk by the share of its length that sampling error would explain, with half the draws independent.
+        # Shrunk by the share of its length that sampling error explains, if half the draws count.
         across *= 1 - min(2 * len(root) / len(draws) / (across @ across), 1)
         change = across + (ratios[worst] - 1) * axis
         root = root + np.outer(root @ change, axis)
@@ -67,7 +67,7 @@ def _tune_step(chains: Chains, iterations: int, acceptance: float, progress: Pro
         length = min(max(done, FIRST_BATCH), chains.longest_batch, iterations - done)
         batch = chains.advance(length)
         done += length
-        # In many dimensions the acceptance rate is 2 Φ(-c step²). The worst chain counts extra, lest it stick.
+        # In many dimensions the acceptance rate is 2 Φ(-c step²). The worst chain counts extra.
         rates = batch.acceptances.mean(axis=1)
         rate = np.clip(0.7 * rates.mean() + 0.3 * rates.min(), 0.01, 0.99)
         change = np.clip(np.sqrt(ndtri(acceptance / 2) / ndtri(rate / 2)), 0.5, 1.2)

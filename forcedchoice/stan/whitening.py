@@ -20,7 +20,9 @@ from forcedchoice.thurstonian.priors import Priors
 # integrator's error falls with the fourth power of their pace.
 TRAIT_PACE = 0.6
 DICE_PACE = 0.45
+# How strongly the program's coordinates curve for the loadings and for the correlations.
 BEND = 2.5
+FLARE = 2.0
 FAR = 30.0
 
 
@@ -38,12 +40,16 @@ def parameter_data(model: Model, priors: Priors, estimate: Estimate) -> StanData
     spread_information = 2 * degrees / (degrees + 3) * np.sum((1 - reliance) ** 2)
     # The likelihood is closer to normal in the loading than in x, its inverse tanh.
     bend = BEND * np.tanh(estimate.vector[model.parts.loadings])
+    mode, root, part = estimate.vector.copy(), estimate.root.copy(), model.parts.correlations
+    mode[part], jacobian = _unflared(mode[part], len(model.design.traits))
+    root[part] = jacobian @ root[part]
     return {
-        "mode": np.concatenate([estimate.vector, estimate.coefficients]),
-        "root": np.block([[estimate.root, unrelated], [regression, np.linalg.cholesky(covariance)]]).round(7),
+        "mode": np.concatenate([mode, estimate.coefficients]),
+        "root": np.block([[root, unrelated], [regression, np.linalg.cholesky(covariance)]]).round(7),
         "mode_residuals": residuals,
         "reliance": reliance,
         "bend": np.copysign(np.maximum(np.abs(bend), 0.01), bend),
+        "flare": FLARE,
         "mode_log_spread": np.log(estimate.spread),
         "log_spread_step": (spread_information + constants.LOG_SPREAD_SD**-2) ** -0.5,
     }
@@ -83,13 +89,25 @@ def respondent_data(model: Model, answers: Codes, vector: Floats) -> StanData:
     }
 
 
+def _unflared(entries: Floats, traits: int) -> tuple[Floats, Floats]:
+    """The inverse of the flare, which takes a row's length r to sinh(FLARE r)/FLARE, and its Jacobian."""
+    rows = np.tril_indices(traits, -1)[0]
+    same_row = rows[:, None] == rows
+    squares = same_row @ entries**2 + 1e-14
+    radii = FLARE * np.sqrt(squares)
+    across, along = np.arcsinh(radii) / radii, 1 / np.hypot(1, radii)
+    return across * entries, np.diag(across) + same_row * np.outer(
+        entries * (along - across) / squares, entries
+    )
+
+
 def _answer_derivatives(
     design: Design, answers: Codes, differences: Floats, cuts: Floats
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """Derivatives of each answer's own log probability.
 
-    A pull is the derivative in the utility difference, and a column's information is the mean rate at which it
-    falls. The pull's derivative in each threshold is summarised as a level plus a slope on the difference.
+    A pull is the derivative in the utility difference, and a column's information is the mean rate at which
+    it falls. The pull's derivative in each threshold is summarised as a level plus a slope on the difference.
     """
     bounds = np.pad(cuts, ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf))
     columns, given = np.arange(design.columns), answers != SKIPPED

@@ -15,7 +15,7 @@ def program():
 
 @pytest.fixture(scope="session")
 def form_of():
-    """Makes a form from blocks such as "A1 b2": the letter is the trait, in lower case if keyed negatively."""
+    """Makes a form from blocks such as "A1 b2": the letter is the trait, in lower case if reverse-keyed."""
 
     def statement(name):
         size = 0.5 + 0.06 * (int(name[1:]) * 3 % 5)
