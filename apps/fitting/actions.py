@@ -1,7 +1,7 @@
 """Starting, repeating, renaming and deleting fits, and their tables."""
 
 from collections.abc import Collection
-from itertools import compress
+from itertools import chain, compress, count
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -101,4 +101,6 @@ def _name_for(response_set: ResponseSet, options: FitOptions) -> str:
     off = {"block": options.exclude_blocks, "respondent": options.exclude_ids}
     without = " and ".join(counted(len(set(names)), noun) for noun, names in off.items() if names)
     notes = ["Stan" if options.engine == "stan" else "", without and f"without {without}"]
-    return ", ".join([response_set.name[:130], *filter(None, notes)])
+    name = ", ".join([response_set.name[:130], *filter(None, notes)])
+    taken = set(Fit.objects.filter(project=response_set.project_id).values_list("name", flat=True))
+    return next(each for each in chain([name], (f"{name} ({n})" for n in count(2))) if each not in taken)

@@ -43,11 +43,8 @@ def model_fit(request: UserRequest, fit: Fit) -> dict[str, Any]:
 def _described(pair: BlockPair, form: Form) -> dict[str, Any]:
     first, second = form.blocks[pair.first], form.blocks[pair.second]
     shared = {one.item for one in first.statements} & {one.item for one in second.statements}
-    return {
-        "pair": pair,
-        "blocks": [(pair.first + 1, first), (pair.second + 1, second)],
-        "shared": sorted(shared),
-    }
+    sides = zip((pair.first + 1, pair.second + 1), (first, second), pair.compared(form), strict=True)
+    return {"pair": pair, "sides": list(sides), "shared": sorted(shared)}
 
 
 @result_page("blocks")

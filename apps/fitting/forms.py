@@ -17,7 +17,7 @@ class ResponseSetField(forms.ModelChoiceField[ResponseSet]):
 
 class FitForm(OptionsForm[FitOptions]):
     options_class = FitOptions
-    advanced = ("chains", "warmup", "draws", "acceptance", "seed")
+    advanced = ("posterior", "chains", "warmup", "draws", "acceptance", "seed")
 
     name = forms.CharField(max_length=200, required=False, help_text="Leave it empty for an automatic name.")
 

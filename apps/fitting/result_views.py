@@ -14,7 +14,8 @@ from forcedchoice.charts import fits as charts
 from forcedchoice.charts.banks import correlation_map
 from forcedchoice.diagnostics import sentences, verdicts
 from forcedchoice.diagnostics.comparison import FEWEST_IN_COMMON, compare
-from forcedchoice.diagnostics.dashboard import Z_95
+from forcedchoice.diagnostics.dashboard import Z_95, Dashboard
+from forcedchoice.diagnostics.result import Findings
 from forcedchoice.errors import InputError
 from forcedchoice.tables import answers_in_words
 from forcedchoice.tables.cells import counted
@@ -29,13 +30,7 @@ def overview(request: UserRequest, fit: Fit) -> dict[str, Any]:
         "board": board,
         "reliability": (charts.reliability(board), sentences.reliability(board)),
         "errors": (charts.standard_errors(board), sentences.standard_errors(board)),
-        "notes": {
-            "respondents": f"{counted(sum(map(bool, findings.blocks)), 'block')}, {counted(len(board.traits), 'trait')}",
-            "reliability": f"True: {board.truth.reliabilities.mean():.2f}"
-            if board.truth
-            else f"Lowest: {board.reliabilities.min():.2f}",
-            "srmsr": f"Noise alone: {found.noise:.3f}" if (found := findings.associations) else "",
-        },
+        "notes": _notes(board, findings),
         "checks": [
             ("Model fit", "fitting:model-fit", verdicts.model_fit(findings)),
             ("Pairs of blocks", "fitting:model-fit", verdicts.dependence(findings, form)),
@@ -48,6 +43,19 @@ def overview(request: UserRequest, fit: Fit) -> dict[str, Any]:
         context["intercorrelations"] = charts.intercorrelations(board), sentences.intercorrelations(board)
         context["recovery"] = charts.recovery(board), sentences.recovery(board)
     return context
+
+
+def _notes(board: Dashboard, findings: Findings) -> dict[str, str]:
+    """What stands under each headline figure."""
+    blocks, truth, found = sum(map(bool, findings.blocks)), board.truth, findings.associations
+    level = "in part" if board.recovery < sentences.GOOD_RECOVERY else "well"
+    lowest = f"Lowest: {board.reliabilities.min():.2f}"
+    return {
+        "respondents": f"{counted(blocks, 'block')}, {counted(len(board.traits), 'trait')}",
+        "reliability": f"True: {truth.reliabilities.mean():.2f}" if truth else lowest,
+        "recovery": "Ipsative" if board.ipsative else f"Overall level shows {level}",
+        "srmsr": f"Noise alone: {found.noise:.3f}" if found else "",
+    }
 
 
 @result_page("traits")

@@ -141,7 +141,7 @@ def intercorrelations(board: Dashboard) -> go.Figure:
 
 
 def recovery(board: Dashboard) -> go.Figure:
-    """Respondents in order of their mean score. If the band is as tall as the line rises, they cannot be ranked."""
+    """Respondents in order of their mean score. The taller the band, the less that order means."""
     levels = board.scores.mean(axis=1)
     order = np.argsort(levels)
     places, levels, margins = (
@@ -217,10 +217,12 @@ def loadings(fit: Fit) -> go.Figure:
                     name=name,
                     mode="markers",
                     marker=style.marker(0) | {"color": colour},
-                    hovertemplate="%{text}<br>Loading %{x:.2f}, standard error %{customdata:.2f}<extra></extra>",
+                    hovertemplate="%{text}<br>Loading %{x:.2f} (SE %{customdata:.2f})<extra></extra>",
                 )
             )
-    return by_row(traces, traits, "Standardised loading", xaxis_range=(-1, 1))
+    made = by_row(traces, traits, "Standardised loading", xaxis_range=(-1, 1))
+    between_rows = {"tick0": 0.5, "dtick": 1, "showgrid": True, "gridcolor": style.GRID}
+    return made.update_yaxes(minor=between_rows)
 
 
 def locations(fit: Fit) -> go.Figure:

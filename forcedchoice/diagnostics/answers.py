@@ -9,7 +9,7 @@ from itertools import combinations, groupby
 import numpy as np
 from scipy.special import chdtrc
 
-from forcedchoice.arrays import Codes, Floats
+from forcedchoice.arrays import Codes, Floats, Integers
 from forcedchoice.diagnostics.implied import Implied
 from forcedchoice.diagnostics.sample import ROWS_AT_ONCE, Sample, Singles, batches, leanings
 from forcedchoice.storage import Stored, StoredFloats
@@ -43,7 +43,8 @@ def block_answers(sample: Sample, implied: Implied) -> tuple[BlockAnswers | None
     observed, expected, errors = _curves(sample, implied)
     tested = np.isfinite(errors)
     chi_squares = np.nansum(((observed - expected) / errors) ** 2, axis=1)
-    curve_p = np.where(tested.any(axis=1), chdtrc(np.maximum(tested.sum(axis=1), 1), chi_squares), 1)
+    # The thresholds were fitted to a curve's level, which costs it one degree of freedom.
+    curve_p = chdtrc(np.maximum(tested.sum(axis=1) - 1, 1), chi_squares)
     curve_gaps = np.where(tested, np.abs(observed - expected), 0).sum(axis=1) / np.maximum(
         tested.sum(axis=1), 1
     )
@@ -84,7 +85,7 @@ def block_answers(sample: Sample, implied: Implied) -> tuple[BlockAnswers | None
     return tuple(blocks)
 
 
-def _shares_p(counts: np.ndarray, shares: Floats, ratio: float) -> float:
+def _shares_p(counts: Integers, shares: Floats, ratio: float) -> float:
     """Pearson's test, with rare answers pooled. `ratio` is the respondents per simulated respondent."""
     expected = counts.sum() * shares
     pooled = (expected + ratio * counts) / (1 + ratio)
@@ -94,7 +95,7 @@ def _shares_p(counts: np.ndarray, shares: Floats, ratio: float) -> float:
     return float(chdtrc(max(np.sum(~rare) + rare.any() - 1, 1), np.sum(gaps**2 / variances)))
 
 
-def _order_counts(answers: Codes) -> np.ndarray:
+def _order_counts(answers: Codes) -> Integers:
     """By the block's comparisons read as a number in base 3. The block skipped, number 0, counts nothing."""
     counts = np.bincount(answers @ 3 ** np.arange(answers.shape[1]), minlength=3 ** answers.shape[1])
     counts[0] = 0
@@ -149,7 +150,7 @@ def _curves(sample: Sample, implied: Implied) -> tuple[Floats, Floats, Floats]:
 
 
 def _weights_of_other_blocks(sample: Sample, implied: Implied) -> Floats:
-    """(columns, columns): each column regresses what that comparison measures on all other blocks' answers."""
+    """(columns, columns): each column regresses what that comparison measures on the other blocks."""
     design, parameters = sample.design, sample.parameters
     # A block that misfits badly gets loadings near zero, so the keys help to say what it should measure.
     slopes = parameters.slopes + design.keys[design.slot_statements] * np.abs(parameters.slopes).mean()

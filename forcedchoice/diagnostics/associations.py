@@ -11,9 +11,11 @@ import numpy as np
 from pydantic import BaseModel
 from scipy.special import chdtri, ndtri
 
-from forcedchoice.arrays import Codes, Floats
+from forcedchoice.arrays import Codes, Flags, Floats
+from forcedchoice.bank import Statement
 from forcedchoice.diagnostics.implied import Implied, implied_by
 from forcedchoice.diagnostics.sample import ROWS_AT_ONCE, Sample, batches, leanings
+from forcedchoice.form import Form
 from forcedchoice.storage import Stored, StoredFloats
 from forcedchoice.thurstonian.design import Parameters
 from forcedchoice.thurstonian.uncertainty import PULL
@@ -30,10 +32,18 @@ class BlockPair(BaseModel):
 
     first: int
     second: int
+    columns: tuple[int, int]
     observed: float
     expected: float
     z: float
     dependent: bool
+
+    def compared(self, form: Form) -> list[tuple[Statement, Statement]]:
+        """The statements of the two comparisons. An answer is high where the second is preferred."""
+        return [
+            (form.blocks[block].statements[first], form.blocks[block].statements[second])
+            for block, first, second in (form.comparisons[column] for column in self.columns)
+        ]
 
     @property
     def residual(self) -> float:
@@ -162,7 +172,7 @@ def _expected(sample: Sample, implied: Implied) -> tuple[Floats, Floats]:
     return implied.correlations + partial - whole, 2 * (1 - np.outer(kept, kept)) * variances
 
 
-def _degrees_of_freedom(correlations: Floats, variances: Floats, columns: np.ndarray) -> float:
+def _degrees_of_freedom(correlations: Floats, variances: Floats, columns: Flags) -> float:
     """Satterthwaite's, for a sum of squared residuals that are correlated and differ in variance."""
     correlations = correlations[np.ix_(columns, columns)]
     independence = (len(correlations) / np.sum(correlations**2)) ** 2
@@ -170,17 +180,18 @@ def _degrees_of_freedom(correlations: Floats, variances: Floats, columns: np.nda
 
 
 def _clearest_pairs(
-    sample: Sample, observed: Floats, expected: Floats, z: Floats, dependent: np.ndarray
+    sample: Sample, observed: Floats, expected: Floats, z: Floats, dependent: Flags
 ) -> tuple[BlockPair, ...]:
     rows, columns = np.nonzero(np.triu(z))
     pairs: dict[tuple[int, int], BlockPair] = {}
     for at in np.lexsort((-np.abs(z[rows, columns]), ~dependent[rows, columns])):
-        cell = rows[at], columns[at]
+        cell = int(rows[at]), int(columns[at])
         first, second = sample.column_blocks[list(cell)].tolist()
         if (first, second) not in pairs:
             pairs[first, second] = BlockPair(
                 first=first,
                 second=second,
+                columns=cell,
                 observed=observed[cell],
                 expected=expected[cell],
                 z=z[cell],

@@ -13,8 +13,8 @@ TOLERANCE = 1e-2
 def contributions(sample: Sample) -> Floats:
     """(blocks, traits): the reliability lost if that block alone is switched off and the parameters stay.
 
-    A reliability is 1 less the mean posterior variance. Expectation propagation has already turned each answer
-    into a normal factor, so a block is taken out of a respondent's posterior exactly, with no rescoring.
+    A reliability is 1 less the mean posterior variance. Expectation propagation has already turned each
+    answer into a normal factor, so a block is taken out of a respondent's posterior with no rescoring.
     """
     design, parameters = sample.design, sample.parameters
     answering = sample.answers[sample.answers.any(axis=1)]

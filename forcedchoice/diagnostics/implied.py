@@ -21,8 +21,8 @@ class Implied(NamedTuple):
 def implied_by(design: Design, parameters: Parameters, terms: int = 24) -> Implied:
     """An answer is a step function of a normal difference, so Mehler's series gives the covariances.
 
-    With steps at the standardised thresholds t, the covariance of two answers whose differences correlate ρ is
-    Σ a_k b_k ρ^k, where a_k is the step height times Σ_t φ(t) He_(k-1)(t)/√k!.
+    With steps at the standardised thresholds t, the covariance of two answers whose differences correlate ρ
+    is Σ a_k b_k ρ^k, where a_k is the step height times Σ_t φ(t) He_(k-1)(t)/√k!.
     """
     covariance = design.difference_covariance(parameters)
     spreads = np.sqrt(np.diag(covariance))

@@ -84,9 +84,12 @@ class Findings(Stored):
 
     def residual_columns(self, form: Form) -> Columns:
         pairs = self.associations.pairs if self.associations else ()
+        compared = [[f"{high.item} over {low.item}" for low, high in pair.compared(form)] for pair in pairs]
         return {
             "block_1": [form.blocks[pair.first].name for pair in pairs],
             "block_2": [form.blocks[pair.second].name for pair in pairs],
+            "comparison_1": [first for first, _ in compared],
+            "comparison_2": [second for _, second in compared],
             **{
                 name: [round(getattr(pair, name), DECIMALS) for pair in pairs]
                 for name in ("observed", "expected", "residual", "z")

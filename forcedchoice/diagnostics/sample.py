@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from forcedchoice.arrays import Codes, Flags
+from forcedchoice.arrays import Codes, Flags, Integers
 from forcedchoice.responses import SKIPPED
 from forcedchoice.thurstonian.design import Design, Parameters
 from forcedchoice.thurstonian.orders import skipped_like
@@ -43,7 +43,7 @@ class Sample:
         return cls(design, parameters, answers, complete, simulated)
 
     @cached_property
-    def column_blocks(self) -> NDArray[np.int64]:
+    def column_blocks(self) -> Integers:
         return self.design.slot_blocks[self.design.column_slots[:, 0]]
 
     def in_answered_block(self, answers: Codes) -> Flags:

@@ -34,8 +34,8 @@ def reliability(board: Dashboard) -> str:
         text = f"Reliability runs {_range(values, traits)}. {verdict} {aim}."
     if board.truth:
         text += (
-            f" Against the simulation’s true scores it is {figure(board.truth.reliabilities.mean())} on average, "
-            f"where {figure(values.mean())} is reported."
+            f" Against the simulation’s true scores it is {figure(board.truth.reliabilities.mean())} on "
+            f"average, where {figure(values.mean())} is reported."
         )
     elif board.ipsative:
         text += " These scores are ipsative, so the true figures may be lower."
@@ -46,8 +46,8 @@ def standard_errors(board: Dashboard) -> str:
     typical = float(np.median(board.typical_errors))
     group, trait = np.unravel_index(board.curve_errors.argmax(), board.curve_errors.shape)
     text = (
-        f"A typical score is known to within ±{figure(Z_95 * typical)} SD, with 95% certainty. Least precise is "
-        f"{board.traits[trait]} around {figure(board.curve_scores[group, trait], 1)}, at "
+        f"A typical score is known to within ±{figure(Z_95 * typical)} SD, with 95% certainty. Least "
+        f"precise is {board.traits[trait]} around {figure(board.curve_scores[group, trait], 1)}, at "
         f"±{figure(Z_95 * board.curve_errors[group, trait])}."
     )
     return text + (
@@ -61,8 +61,8 @@ def intercorrelations(board: Dashboard) -> str:
     )
     line = board.ipsative_correlation
     text = (
-        f"The scores correlate {figure(scores)} on average. Fully ipsative scores would give {figure(line)}, and "
-        f"the traits themselves are estimated at {figure(estimates)}"
+        f"The scores correlate {figure(scores)} on average. Fully ipsative scores would give "
+        f"{figure(line)}, and the traits themselves are estimated at {figure(estimates)}"
     )
     if board.truth:
         text += f" (truly {figure(between_traits(board.truth.correlations).mean())})"
@@ -72,13 +72,16 @@ def intercorrelations(board: Dashboard) -> str:
 
 
 def recovery(board: Dashboard) -> str:
-    text = f"The mean of a person’s scores should correlate {figure(board.recovery)} with their true overall level"
+    text = (
+        f"The mean of a person’s scores should correlate {figure(board.recovery)} with their true overall "
+        "level"
+    )
     if board.truth:
         text += f", and in this simulation it does so at {figure(board.truth.recovery)}"
     if board.ipsative:
         return (
-            f"{text}. Under {IPSATIVE_BELOW:.2f} scores count as ipsative: they show which traits stand out in a "
-            "person, but hardly who is high or low on all of them."
+            f"{text}. Under {IPSATIVE_BELOW:.2f} scores count as ipsative: they show which traits stand out "
+            "in a person, but hardly who is high or low on all of them."
         )
     if board.recovery < GOOD_RECOVERY:
         return f"{text}. People who are high or low on every trait are only partly told apart."
@@ -123,8 +126,9 @@ def loadings(fit: Fit) -> str:
         f"The answers contradict the key of {listed(against)}." if against else "None contradicts its key."
     )
     return (
-        f"The median loading is {figure(float(np.median(sizes)))} in size, and {np.sum(sizes < WEAK_LOADING)} of "
-        f"{counted(len(on), 'statement')} load under {WEAK_LOADING:.2f}. {verdict}"
+        f"The median loading is {figure(float(np.median(sizes)))} in size, and "
+        f"{np.sum(sizes < WEAK_LOADING)} of {counted(len(on), 'statement')} load under {WEAK_LOADING:.2f}. "
+        f"{verdict}"
     )
 
 
@@ -138,9 +142,9 @@ def locations(fit: Fit) -> str:
         else "An intercept is a statement’s appeal beside the others in its block."
     )
     return (
-        f"{lead} Blocks far from zero are answered alike by most people, and tell less. The most one-sided is "
-        f"{columns['block'][top]}, where {columns['item'][top]} lies {figure(intercepts[top])} SD above the "
-        "block’s mean."
+        f"{lead} In a one-sided block most people answer alike, so it tells less. The most one-sided is "
+        f"block {columns['block'][top]}, where {columns['item'][top]} lies {figure(intercepts[top])} SD "
+        "above the block’s mean."
     )
 
 
@@ -149,7 +153,8 @@ def profile(scores: Scores, row: int) -> str:
         return "This respondent answered nothing. These are the population’s mean and spread, not scores."
     values, margins = scores.values[row], Z_95 * scores.errors[row]
     parts = [
-        f"{side} average on {listed([scores.traits[at] for at in np.argsort(-sign * values) if clear[at]], 5)}"
+        f"{side} average on "
+        f"{listed([scores.traits[at] for at in np.argsort(-sign * values) if clear[at]], 5)}"
         for side, sign in (("above", 1), ("below", -1))
         if (clear := sign * values > margins).any()
     ]
@@ -166,17 +171,17 @@ def compared_reliability(comparison: Comparison) -> str:
         return "The two fits are equally reliable on every trait."
     this, other = comparison.reliabilities.mean(axis=1)
     return (
-        f"Mean reliability is {figure(this)} in this fit and {figure(other)} in the other. They differ most on "
-        f"{comparison.traits[most]}, where this one is {figure(abs(gains[most]))} "
+        f"Mean reliability is {figure(this)} in this fit and {figure(other)} in the other. They differ most "
+        f"on {comparison.traits[most]}, where this one is {figure(abs(gains[most]))} "
         f"{'higher' if gains[most] > 0 else 'lower'}."
     )
 
 
 def compared_scores(comparison: Comparison, trait: int) -> str:
     return (
-        f"Over the {counted(comparison.respondents, 'id')} in both fits, the scores on {comparison.traits[trait]} "
-        f"correlate {figure(comparison.score_correlations[trait], 3)}, and typically differ by "
-        f"{figure(comparison.score_distances[trait])} SD."
+        f"Over the {counted(comparison.respondents, 'id')} in both fits, the scores on "
+        f"{comparison.traits[trait]} correlate {figure(comparison.score_correlations[trait], 3)}, and "
+        f"typically differ by {figure(comparison.score_distances[trait])} SD."
     )
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from forcedchoice.arrays import Codes, Flags, Floats, Integers
 from forcedchoice.diagnostics.sample import Sample, batches
@@ -50,7 +51,7 @@ def _repeats(design: Design, answers: Codes) -> tuple[Integers, Integers, Intege
     return _longest_runs(codes), _longest_runs(np.sort(codes, axis=0)), np.count_nonzero(codes, axis=0)
 
 
-def _longest_runs(codes: np.ndarray) -> Integers:
+def _longest_runs(codes: NDArray[np.int16]) -> Integers:
     """`codes` is (blocks, respondents), and 0 where skipped."""
     last, run, longest = np.zeros((3, codes.shape[1]), np.int16)
     for code in codes:

@@ -29,14 +29,14 @@ def model_fit(findings: Findings) -> Verdict:
         f"SRMSR is {figure(found.srmsr, 3)}, where sampling noise alone would give {figure(found.noise, 3)}."
     )
     if found.verdict == "good":
-        return Verdict("success", f"{text} The model accounts for how the blocks go together.")
+        return Verdict("success", f"{text} No misfit shows beyond that noise.")
     text += f" The misfit beyond noise, {figure(found.beyond_noise, 3)},"
     if found.verdict == "close":
         return Verdict("success", f"{text} is within the {CLOSE_FIT:.2f} that counts as a close fit.")
     return Verdict(
         "warning",
-        f"{text} is over the {CLOSE_FIT:.2f} that counts as a close fit. The blocks share something besides these "
-        "traits, so the reliabilities may be too high.",
+        f"{text} is over the {CLOSE_FIT:.2f} that counts as a close fit. The blocks share something besides "
+        "these traits, so the reliabilities may be too high.",
     )
 
 
@@ -50,15 +50,17 @@ def dependence(findings: Findings, form: Form) -> Verdict:
     worst = found.pairs[0]
     return Verdict(
         "warning",
-        f"In {counted(found.dependent_pairs, 'pair')} of blocks the answers go together in a way that the traits do "
-        f"not explain, most clearly {form.blocks[worst.first].name} with {form.blocks[worst.second].name}. Look for "
-        "statements that say the same thing: they count twice.",
+        f"In {counted(found.dependent_pairs, 'pair')} of blocks the answers go together in a way that the "
+        f"traits do not explain, most clearly block {form.blocks[worst.first].name} with "
+        f"{form.blocks[worst.second].name}. Look for statements that say the same thing: they count twice.",
     )
 
 
 def blocks(findings: Findings, form: Form) -> Verdict:
     if names := [form.blocks[index].name for index in findings.misfitting_blocks]:
-        return Verdict("warning", f"The answers to {listed(names)} depart from what the model expects.")
+        return Verdict(
+            "warning", f"The answers to these blocks depart from what the model expects: {listed(names)}."
+        )
     return Verdict("success", "No block’s answers depart clearly from what the model expects.")
 
 
@@ -74,8 +76,8 @@ def block(answers: BlockAnswers) -> Verdict:
 def answer_shares(answers: BlockAnswers) -> str:
     at = int(np.abs(answers.observed - answers.expected).argmax())
     return (
-        f"The largest difference is for answer {answers.labels[at]}, which {answers.observed[at]:.1%} gave where "
-        f"the model expects {answers.expected[at]:.1%}."
+        f"The largest difference is for answer {answers.labels[at]}, which {answers.observed[at]:.1%} gave "
+        f"where the model expects {answers.expected[at]:.1%}."
     )
 
 
@@ -91,8 +93,9 @@ def contributions(findings: Findings, form: Form) -> str:
     lost = findings.contributions[on].mean(axis=1)
     best, worst = (form.blocks[on[at]].name for at in (lost.argmax(), lost.argmin()))
     return (
-        f"Switching off {best} alone would lower the mean reliability by {figure(lost.max(), 4)}, and {worst} by "
-        f"{figure(lost.min(), 4)}. Losses grow as blocks go, so refit to see what several cost together."
+        f"Switching off block {best} alone would lower the mean reliability by {figure(lost.max(), 4)}, and "
+        f"block {worst} by {figure(lost.min(), 4)}. Losses grow as blocks go, so refit to see what several "
+        "cost together."
     )
 
 
@@ -100,8 +103,8 @@ def contribution(findings: Findings, form: Form, index: int) -> str:
     lost = findings.contributions[index]
     rank = 1 + int(np.sum(findings.contributions.mean(axis=1) > lost.mean()))
     return (
-        f"It adds most to {form.traits[lost.argmax()]}, whose reliability would fall by {figure(lost.max(), 3)} "
-        f"without it. Over all traits it ranks {rank} of {len(form.blocks)}."
+        f"It adds most to {form.traits[lost.argmax()]}, whose reliability would fall by "
+        f"{figure(lost.max(), 3)} without it. Over all traits it ranks {rank} of {len(form.blocks)}."
     )
 
 
@@ -112,12 +115,14 @@ def person_fit(findings: Findings) -> Verdict:
         )
     text = (
         f"{findings.misfitting:,} of {counted(findings.checked, 'respondent')} "
-        f"({findings.misfitting / findings.checked:.1%}) answered erratically, where chance alone flags "
+        f"({findings.misfitting / findings.checked:.1%}) are flagged as erratic, where chance alone flags "
         f"{FALSE_FLAGS:.0%}."
     )
     # The rate of false flags is itself known only roughly, so an excess must be clear of half as much again.
     if findings.misfitting and bdtrc(findings.misfitting - 1, findings.checked, 1.5 * FALSE_FLAGS) < 0.05:
-        return Verdict("warning", f"{text} Some probably answered carelessly.")
+        return Verdict(
+            "warning", f"{text} That is more than chance explains: some may have answered carelessly."
+        )
     return Verdict("success", f"{text} That is no sign of widespread carelessness.")
 
 
@@ -126,8 +131,8 @@ def straight_lining(findings: Findings) -> Verdict:
         return Verdict("success", "Nobody gave the same answer again and again.")
     return Verdict(
         "warning" if findings.straight_lining > 0.005 * findings.checked else "success",
-        f"{counted(findings.straight_lining, 'respondent')} gave the same answer to at least {findings.run_limit} "
-        "blocks in a row, or to nearly all.",
+        f"{counted(findings.straight_lining, 'respondent')} gave the same answer to at least "
+        f"{findings.run_limit} blocks in a row, or to nearly all.",
     )
 
 
@@ -136,6 +141,6 @@ def sampling(report: SamplingReport) -> Verdict:
         return Verdict("warning" if report.converged else "danger", " ".join(report.warnings))
     return Verdict(
         "success",
-        f"The {report.chains} chains agree: every R-hat is under {LARGEST_R_HAT}, every effective sample size is at "
-        f"least {SMALLEST_ESS}, and no draw diverged.",
+        f"The {report.chains} chains agree: every R-hat is under {LARGEST_R_HAT}, every effective sample "
+        f"size is at least {SMALLEST_ESS}, and no draw diverged.",
     )
