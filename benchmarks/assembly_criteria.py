@@ -17,8 +17,9 @@ from forcedchoice.planning import planning_thresholds, utility_parameters
 from forcedchoice.responses import Ratings
 
 OBJECTIVES = ("reliability", "loading-difference", "desirability", "random")
-LENGTHS = {"bank240": 40, "bank600": 90}
-PILOT, REPLICATIONS = 500, 5
+# Pairs, and replications of the pilot.
+SIZES = {"bank240": (40, 5), "bank600": (90, 2)}
+PILOT = 500
 
 
 def assembled(bank: Bank, blocks: int, objective: str, seed: int = 1) -> Assembly:
@@ -64,40 +65,66 @@ def true_reliability(form: Form, bank: Bank) -> float:
     return predict(Form(blocks, bank.correlations), 5).mean_reliability
 
 
+def with_plain_error(bank: Bank, calibration: Bank, seed: int) -> Bank:
+    """As from a program that does not shrink: true loadings plus normal error of the calibration's size."""
+    random = np.random.default_rng(seed)
+    statements = (
+        replace(
+            true,
+            keying=true.key,
+            loading=min(max(random.normal(true.loading, found.loading_se), -0.99), 0.99),
+            loading_se=found.loading_se,
+        )
+        for true, found in zip(bank.statements, calibration.statements, strict=True)
+    )
+    return Bank(tuple(statements), bank.correlations)
+
+
 def main() -> None:
-    for name, blocks in LENGTHS.items():
+    for name, (blocks, replications) in SIZES.items():
         bank = public_bank(name)
-        pilots = [calibrated(bank, seed) for seed in range(REPLICATIONS)]
-        target = assembled(bank, blocks, "reliability").summary.prediction.mean_reliability
+        pilots = [calibrated(bank, seed) for seed in range(replications)]
+        found, known, true = {}, {}, {}
+        for objective in OBJECTIVES:
+            ideal = [assembled(bank, blocks, objective, seed) for seed in range(replications)]
+            found[objective] = [
+                assembled(pilot, blocks, objective, seed) for seed, pilot in enumerate(pilots)
+            ]
+            known[objective] = np.mean([true_reliability(each.form, bank) for each in ideal])
+            true[objective] = np.mean([true_reliability(each.form, bank) for each in found[objective]])
+        ours = OBJECTIVES[0]
         print_header(
             f"{name}, {blocks} pairs",
             "Loadings known",
-            f"Pairs to reach {target:.3f}",
-            "Estimated: true",
-            "Predicted",
-            "Predicted without the correction",
-            "Share of our gain that survives",
+            f"Pairs to reach {known[ours]:.3f}",
+            "Loadings estimated",
+            "Our gain that survives",
         )
-        for objective in OBJECTIVES:
-            known = np.mean(
-                [
-                    assembled(bank, blocks, objective, seed).summary.prediction.mean_reliability
-                    for seed in range(REPLICATIONS)
-                ]
-            )
-            found = [assembled(pilot, blocks, objective, seed) for seed, pilot in enumerate(pilots)]
-            true = np.mean([true_reliability(each.form, bank) for each in found])
-            if objective == "reliability":
-                best_known, best_true = known, true
+        print_row(ours, known[ours], blocks, true[ours], None)
+        for other in OBJECTIVES[1:]:
+            survives = (true[ours] - true[other]) / (known[ours] - known[other])
             print_row(
-                objective,
-                known,
-                blocks if objective == "reliability" else pairs_needed(bank, objective, target, blocks),
-                true,
-                np.mean([each.summary.prediction.mean_reliability for each in found]),
-                np.mean([predict(each.form, 5).mean_reliability for each in found]),
-                None if objective == "reliability" else f"{(best_true - true) / (best_known - known):.0%}",
+                other,
+                known[other],
+                pairs_needed(bank, other, known[ours], blocks),
+                true[other],
+                f"{survives:.0%}",
             )
+
+        plain = [assembled(with_plain_error(bank, pilots[0], seed), blocks, ours) for seed in range(10)]
+        print_header(
+            "Estimates", "True reliability", "Predicted", "Predicted from the estimates as they stand"
+        )
+        for source, assemblies in (("Our calibration", found[ours]), ("Not shrunk", plain)):
+            figures = [
+                (
+                    true_reliability(each.form, bank),
+                    each.summary.prediction.mean_reliability,
+                    predict(each.form, 5).mean_reliability,
+                )
+                for each in assemblies
+            ]
+            print_row(source, *np.mean(figures, axis=0))
 
 
 if __name__ == "__main__":

@@ -139,8 +139,8 @@ def keep_point(point: Point, user: User) -> Form:
             stored_summary=point.stored_summary,
         )
         point.save(update_fields=["kept_as"])
-    assert point.kept_as
-    return point.kept_as
+    kept: Form = point.kept_as
+    return kept
 
 
 def draft_of(form: Form, edits: Sequence[Edit], bank: Bank | None = None) -> Draft:

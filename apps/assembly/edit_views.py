@@ -1,6 +1,7 @@
 """Editing a form by hand. The edits travel in the address, so nothing is stored until they are saved."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -34,7 +35,7 @@ def edit(request: UserRequest, pk: int) -> HttpResponse:
 
     draft = actions.draft_of(form, edits, bank)
     prediction = draft.finish().summary.prediction if edits else form.summary.prediction
-    context = {
+    context: dict[str, Any] = {
         "form": form,
         "banks": None if form.bank_id else banks,
         "bank": bank,

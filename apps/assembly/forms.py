@@ -39,6 +39,15 @@ CHOICES = {
         "categories": "Answer categories",
     },
 }
+EXAMPLES = {
+    "weights": "E=2, N=0.5",
+    "balance_tags": "facet",
+    "traits": "E, A, C",
+    "per_trait": "E=10, N=8",
+    "required": "E1, A4",
+    "excluded": "N2, N7",
+    "locked": "E1+A4, C2+O5",
+}
 
 
 class ContextField(forms.ModelChoiceField[DesirabilityContext]):
@@ -83,6 +92,8 @@ class RequestForm(OptionsForm[Asked]):
         fields["context"].queryset = contexts.only("name", "bank__name")
         for name in CHOICES.keys() & fields.keys():
             fields[name].choices = list(CHOICES[name].items())
+        for name, example in EXAMPLES.items():
+            fields[name].widget.attrs["placeholder"] = f"Such as {example}"
         self.advanced = tuple(name for name in fields if name not in (*self.design, *self.rules))
 
     def groups(self) -> dict[str, list[forms.BoundField]]:

@@ -52,7 +52,7 @@ def _ask(
 
 def _initial(request: UserRequest, project: Project) -> dict[str, Any]:
     """?like=ID starts from that form's request, and each ?lock=BLOCK keeps one of its blocks."""
-    initial = {"blocks": 20, "bound": True} | {
+    initial: dict[str, Any] = {"blocks": 20, "bound": True} | {
         name: request.GET[name] for name in ("bank", "context", "vary") if name in request.GET
     }
     if "like" not in request.GET:

@@ -44,12 +44,12 @@ class FullFormSerializer(FormSerializer):
 
 class FormUploadSerializer(ImportSerializer):
     options_class = FormOptions
-    project = ScopedField(queryset=Project.objects.all())
+    project = ScopedField[Project](queryset=Project.objects.all())
 
 
 class AssemblySerializer(OptionsSerializer):
-    options_class = AssemblyOptions
-    bank = ScopedField(queryset=Bank.objects.all())
+    options_class: type[AssemblyOptions] = AssemblyOptions
+    bank = ScopedField[Bank](queryset=Bank.objects.all())
     name = serializers.CharField(max_length=200, default="", allow_blank=True)
 
     def get_fields(self) -> dict[str, Any]:
@@ -74,7 +74,9 @@ class EditSerializer(serializers.Serializer[Any]):
 
 class DraftSerializer(serializers.Serializer[Any]):
     edits = serializers.ListField(child=EditSerializer(), default=list, max_length=4 * MAX_BLOCKS)
-    bank = ScopedField(queryset=Bank.objects.all(), default=None, help_text="For a form without its own.")
+    bank = ScopedField[Bank](
+        queryset=Bank.objects.all(), default=None, help_text="For a form without its own."
+    )
 
 
 class EditsSerializer(DraftSerializer):

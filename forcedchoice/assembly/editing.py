@@ -79,6 +79,10 @@ class Draft:
         self.rows = {
             block.name: [self.pool.find(each.item) for each in block.statements] for block in form.blocks
         }
+        defaults = recipe.defaults if recipe else NO_DEFAULTS
+        self.rules = Rules(self.pool, self.options, defaults)
+        # What an uploaded form does anyway, or what only a change to the bank has made a breach.
+        self.excused = set(self._broken(self.rows)) - set(recipe.broken_rules if recipe else ())
         for edit in edits:
             self._check_place(edit.block, edit.position)
             if edit.item is None:
@@ -88,9 +92,8 @@ class Draft:
         self.form = Form(
             tuple(Block(name, self._statements(row)) for name, row in self.rows.items()), form.correlations
         )
-        defaults = recipe.defaults if recipe else NO_DEFAULTS
         self.rules = Rules(self.pool, self.options.but(blocks=len(self.rows)), defaults)
-        self.broken_rules = tuple(broken_rules(self.rules, [list(self.rows.values())]))
+        self.broken_rules = tuple(rule for rule in self._broken(self.rows) if rule not in self.excused)
 
     def finish(self) -> Assembly:
         original, recipe = self.original, self.original.recipe
@@ -101,36 +104,30 @@ class Draft:
         return Assembly(self.form, summarise(self.form, original.categories, original.prior, recipe))
 
     def suggest(self, block: str, position: int, search: str = "") -> list[Suggestion]:
-        """The best swaps that break no further rule, then others. `search` is in name, trait or text."""
+        """The best swaps that break no further rule. A `search` by name, trait or text finds others too."""
         self._check_place(block, position)
         wanted = search.casefold().strip()
         swaps = [
             self._swap(block, position, index)
             for index, each in enumerate(self.pool.statements)
-            if index not in self.rows[block] and wanted in f"{each.item} {each.trait} {each.text}".casefold()
+            if index not in self.rows[block]
+            and each.trait in self.form.traits
+            and wanted in f"{each.item} {each.trait} {each.text}".casefold()
         ]
         swaps = [swap for swap in swaps if all(len(set(row)) == len(row) for row in swap.values())]
         ranked = [swaps[index] for index in np.argsort(-self._rough_values(swaps), kind="stable")]
-        ranked.sort(
-            key=lambda swap: any(any(self._new(broken_in_block(self.rules, row))) for row in swap.values())
-        )
+        ranked.sort(key=self._breaks_a_block)
         sound: list[tuple[Rows, tuple[str, ...]]] = []
         unsound: list[tuple[Rows, tuple[str, ...]]] = []
         for swap in ranked[:MOST_CHECKED]:
-            broken = tuple(self._new(broken_rules(self.rules, [list((self.rows | swap).values())])))
-            (unsound if broken else sound).append((swap, broken))
-            if len(sound) == SUGGESTIONS:
+            if len(sound) == SUGGESTIONS or (not wanted and self._breaks_a_block(swap)):
                 break
-        chosen = (sound + sorted(unsound, key=lambda entry: len(entry[1])))[:SUGGESTIONS]
+            broken = tuple(self._new(self._broken(self.rows | swap)))
+            (unsound if broken else sound).append((swap, broken))
+        chosen = (sound + unsound if wanted else sound)[:SUGGESTIONS]
 
-        population = Population(
-            self.form.traits, self.form.correlations, self.original.categories, self.original.prior
-        )
-        chosen = [
-            entry
-            for entry in chosen
-            if self.pool.statements[entry[0][block][position - 1]].trait in population.axis
-        ]
+        original = self.original
+        population = Population(self.form.traits, self.form.correlations, original.categories, original.prior)
         precision = population.precision([each.statements for each in self.form.blocks])
         suggestions = []
         for swap, broken in chosen:
@@ -170,8 +167,14 @@ class Draft:
     def _statements(self, row: Sequence[int]) -> tuple[Statement, ...]:
         return tuple(self.pool.statements[index] for index in row)
 
+    def _breaks_a_block(self, swap: Rows) -> bool:
+        return any(any(self._new(broken_in_block(self.rules, row))) for row in swap.values())
+
+    def _broken(self, rows: Rows) -> Iterator[str]:
+        return broken_rules(self.rules, [list(rows.values())])
+
     def _new(self, broken: Iterator[str]) -> Iterator[str]:
-        return (rule for rule in broken if rule not in self.broken_rules)
+        return (rule for rule in broken if rule not in self.broken_rules and rule not in self.excused)
 
     def _rough_values(self, swaps: Sequence[Rows]) -> Floats:
         objective = (

@@ -102,5 +102,6 @@ def describe_barred(rules: Rules) -> Iterator[str]:
     counted = np.zeros_like(rules.usable)
     for reason, barred in rules.barred.items():
         if count := int((barred & ~counted).sum()):
-            yield f"Left out because it {reason}: {count} statement{'s' * (count > 1)}."
+            which = f"Each of {count} statements" if count > 1 else "One statement"
+            yield f"{which} {reason} and is left out."
         counted |= barred

@@ -7,6 +7,7 @@ import numpy as np
 from forcedchoice.assembly.feasibility import describe_barred
 from forcedchoice.assembly.rules import Defaults, Rules
 from forcedchoice.bank import Correlations, Statement
+from forcedchoice.errors import listed
 from forcedchoice.planning import ASSUMED_LOADING
 
 
@@ -27,7 +28,7 @@ def notes_on_rules(rules: Rules) -> Iterator[str]:
     if pool.prior:
         yield "The prediction is corrected for choosing statements on estimated loadings."
     if pool.undirected:
-        yield f"Left out because it has neither a key nor a loading other than 0: {pool.undirected}."
+        yield f"Statements left out for having no key: {pool.undirected}."
     yield from describe_barred(rules)
     if not pool.rated.any() and options.min_agreement is None:
         keyed = ", and all blocks are equally keyed" if rules.mixed_blocks == 0 else ""
@@ -77,7 +78,7 @@ def rules_in_words(rules: Rules) -> Iterator[str]:
         yield f"Enemies never share a {options.enemies}."
     for name in ("required", "excluded", "locked"):
         if entries := getattr(options, name):
-            yield f"{name.capitalize()}: {', '.join(entries)}."
+            yield f"{name.capitalize()}: {listed(entries, 40)}."
     yield (
         "No statement is reused."
         if options.reuse == 1

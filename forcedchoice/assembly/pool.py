@@ -7,9 +7,9 @@ import numpy as np
 from forcedchoice.arrays import Floats
 from forcedchoice.assembly.options import AssemblyOptions
 from forcedchoice.assembly.shrinkage import expected_parameters, loading_prior
-from forcedchoice.bank import Bank, correlation_matrix
+from forcedchoice.bank import Bank, Statement, correlation_matrix
 from forcedchoice.desirability import agreement
-from forcedchoice.errors import InputError
+from forcedchoice.errors import InputError, listed
 from forcedchoice.responses import Ratings
 
 MAX_STATEMENTS = 10_000
@@ -25,7 +25,7 @@ class Pool:
     def __init__(self, bank: Bank, options: AssemblyOptions, ratings: Ratings | None = None) -> None:
         for names in (options.traits, options.weights, options.per_trait):
             if unknown := [name for name in names if name not in bank.traits]:
-                raise InputError(f"The bank has no trait {unknown[0]}. It has {', '.join(bank.traits)}.")
+                raise InputError(f"The bank has no trait {unknown[0]}. It has {listed(bank.traits, 30)}.")
         self.bank = bank
         self.traits = tuple(trait for trait in bank.traits if trait in (options.traits or bank.traits))
         wanted = [statement for statement in bank.statements if statement.trait in self.traits]
@@ -46,7 +46,7 @@ class Pool:
         self.desirability_sd = float(desirability[rated].std()) if rated.any() else 0.0
         desirability[~rated] = desirability[rated].mean() if rated.any() else 0.0
         order = np.lexsort((desirability, trait))
-        self.statements = tuple(keyed[index] for index in order)
+        self.statements: tuple[Statement, ...] = tuple(keyed[index] for index in order)
         self.trait, self.desirability, self.rated = trait[order], desirability[order], rated[order]
         self.index = {statement.item: index for index, statement in enumerate(self.statements)}
         self.key = np.array([statement.key for statement in self.statements])

@@ -13,7 +13,7 @@ from forcedchoice.assembly.feasibility import Start, attempt, obstacles
 from forcedchoice.assembly.options import MAX_BLOCKS, MAX_REUSE, AssemblyOptions
 from forcedchoice.assembly.pool import Pool
 from forcedchoice.assembly.rules import NO_DEFAULTS, Rules
-from forcedchoice.errors import InputError, Problem
+from forcedchoice.errors import InputError, Problem, listed
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,11 @@ def refusal(pool: Pool, options: AssemblyOptions) -> Impossible:
         else "No form was found that keeps these rules."
     )
     if remedies:
-        message += " This change works:" if len(remedies) == 1 else " Any one of these changes works:"
+        message += (
+            " The nearest request that works:"
+            if len(remedies) == 1
+            else " These rules bind, and each has a nearest value that works:"
+        )
     return Impossible(message, remedies)
 
 
@@ -81,7 +85,8 @@ def _ladders(pool: Pool, options: AssemblyOptions) -> dict[str, list[Any]]:
         ladders["per_trait"] = [{}]
     for name in ("required", "locked", "excluded"):
         entries = getattr(options, name)
-        ladders[name] = [entries[:count] for count in reversed(range(len(entries)))]
+        step = len(entries) // 200 + 1
+        ladders[name] = [entries[:count] for count in reversed(range(0, len(entries), step))]
     ladders["forms"] = list(range(options.forms - 1, 0, -1))
     if len(pool.traits) < options.size:
         ladders["size"] = list(range(len(pool.traits), 1, -1))[:1]
@@ -144,7 +149,8 @@ def _nearest_length(pool: Pool, options: AssemblyOptions) -> dict[str, Any] | No
             return {"blocks": blocks}
         failed = blocks
         break
-    tries = {failed * share // 8 for share in (6, 4, 2, 1)} | {min(failed * 2, most)}
+    shortest = math.ceil(len(pool.traits) * (options.min_per_trait or 1) / options.size)
+    tries = {failed * share // 8 for share in (6, 4, 2, 1)} | {min(failed * 2, most), shortest}
     for blocks in sorted(tries - {0, failed}, key=lambda blocks: abs(blocks - failed)):
         if works(blocks):
             step = 1 if blocks > failed else -1
@@ -172,12 +178,11 @@ def _several_at_once(
 def _describe(options: AssemblyOptions, changes: dict[str, Any]) -> str:
     parts = []
     for name, value in changes.items():
-        label, before = (
-            f"{AssemblyOptions.model_fields[name].title} ({name.replace('_', '-')})",
-            getattr(options, name),
-        )
+        label, before = str(AssemblyOptions.model_fields[name].title), getattr(options, name)
+        if name not in label.lower():
+            label += f" ({name.replace('_', '-')})"
         if isinstance(value, list):
-            parts.append(f"{label}: without {', '.join(entry for entry in before if entry not in value)}")
+            parts.append(f"{label}: without {listed(sorted(set(before) - set(value)))}")
         elif value in (None, {}):
             parts.append(f"{label}: without this rule")
         else:

@@ -11,6 +11,7 @@ from forcedchoice.assembly.options import AssemblyOptions
 from forcedchoice.assembly.pool import Pool
 from forcedchoice.bank import repeated
 from forcedchoice.errors import InputError
+from forcedchoice.planning import ASSUMED_LOADING
 
 # 3.6 - 3.1 exceeds 0.5 in floating point.
 ROUNDING = 1e-9
@@ -98,12 +99,12 @@ class Rules:
         for item in options.excluded:
             if item in pool.index or item not in pool.items:
                 excluded[pool.find(item)] = True
-        barred = {"is excluded": excluded}
+        barred = {"is on the excluded list": excluded}
         if self.min_loading:
             weak = pool.strength < self.min_loading
             stated = options.min_loading is not None
             barred[f"has a loading under {self.min_loading:g}"] = weak if stated else weak & ~self.required
-            if stated and not np.isnan(pool.strength).all():
+            if stated and (self.min_loading > ASSUMED_LOADING or not np.isnan(pool.strength).all()):
                 barred["has no loading"] = np.isnan(pool.strength)
         if options.max_gap is not None or options.objective == "desirability":
             barred["has no desirability"] = ~pool.rated
@@ -115,7 +116,7 @@ class Rules:
 
     @cached_property
     def usable(self) -> Flags:
-        usable: Flags = ~np.array(list(self.barred.values())).any(axis=0)
+        usable: Flags = ~np.logical_or.reduce(list(self.barred.values()))
         return usable
 
     @cached_property

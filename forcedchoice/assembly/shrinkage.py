@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from forcedchoice.bank import Statement
-from forcedchoice.planning import UtilityParameters, utility_parameters
+from forcedchoice.planning import ALREADY_SHRUNK, UtilityParameters, utility_parameters
 
 # With fewer, the bank's spread is itself too uncertain to shrink toward.
 FEWEST_ESTIMATES = 8
@@ -27,9 +27,9 @@ class LoadingPrior:
 def loading_prior(statements: Sequence[Statement]) -> LoadingPrior | None:
     """By the method of moments; None if the bank has too few standard errors."""
     estimates = [
-        (statement.key * statement.loading, statement.loading_se**2)
+        (statement.key * statement.loading, error**2)
         for statement in statements
-        if statement.loading is not None and statement.loading_se is not None
+        if statement.loading is not None and (error := _error(statement))
     ]
     if len(estimates) < FEWEST_ESTIMATES:
         return None
@@ -45,8 +45,13 @@ def expected_parameters(statements: Sequence[Statement], prior: LoadingPrior | N
     given = utility_parameters(statements)
     if prior is None:
         return given
-    errors = np.array([statement.loading_se or 0.0 for statement in statements]) ** 2
+    errors = np.array([_error(statement) for statement in statements]) ** 2
     centres = prior.mean * np.array([statement.key for statement in statements])
     loadings = given.loadings + (centres - given.loadings) * errors / (errors + prior.variance)
     uniquenesses = given.uniquenesses * (1 - loadings**2) / (1 - given.loadings**2)
     return UtilityParameters(loadings, given.intercepts, uniquenesses)
+
+
+def _error(statement: Statement) -> float:
+    """The standard error that has not been allowed for yet."""
+    return 0.0 if ALREADY_SHRUNK.items() <= statement.tags.items() else statement.loading_se or 0.0

@@ -44,7 +44,8 @@ def compared_reliability(names: Sequence[str], summaries: Sequence[Summary]) -> 
         )
         for index, (name, summary) in enumerate(zip(names, summaries, strict=True))
     ]
-    return _by_trait(dots, len(traits) + 2).update_xaxes(autorange=True)
+    lowest = min(summary.prediction.lowest_reliability for summary in summaries)
+    return _by_trait(dots, len(traits) + 2).update_xaxes(range=[max(lowest - 0.1, 0), 1])
 
 
 def _by_trait(traces: Sequence[object], rows: int) -> go.Figure:

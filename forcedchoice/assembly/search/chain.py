@@ -1,9 +1,8 @@
 """One chain of the Metropolis algorithm, at a fixed temperature."""
 
 import math
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from forcedchoice.arrays import Floats, Integers
@@ -11,12 +10,7 @@ from forcedchoice.assembly.search.moves import Move, Stream, propose, uniform
 from forcedchoice.assembly.search.objective import assess, block_gain, find_slopes, update
 from forcedchoice.assembly.search.problem import NOTHING, PRECISION, Goal, Limits, Tally, empty_tally
 from forcedchoice.assembly.search.tallying import put, take
-from forcedchoice.compiling import Kernel, inlined
-
-
-def _without_allocation(function: Kernel) -> Kernel:
-    """As `compiled`, less the reference counting, which would take three quarters of the time here."""
-    return cast(Kernel, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+from forcedchoice.compiling import inlined, without_allocation
 
 
 class Workspace(NamedTuple):
@@ -46,7 +40,7 @@ class Chain:
 
     def __init__(self, limits: Limits, goal: Goal, start: Integers, seed: np.random.SeedSequence) -> None:
         self.limits, self.goal = limits, goal
-        self.stream = seed.generate_state(1, np.uint64)
+        self.stream = np.asarray(seed.generate_state(1, np.uint64), dtype=np.uint64)
         forms, traits = len(start) // limits.blocks, len(limits.trait_limits)
         self.move = Move(np.zeros(2, dtype=np.int64), *np.zeros((2, 2, start.shape[1]), dtype=np.int64))
         covariances, trial, slopes = np.zeros((3, forms, traits, traits))
@@ -66,7 +60,7 @@ class Chain:
         self.status = _run(self.limits, self.goal, *state, moves, temperature, until_sound)
 
 
-@_without_allocation
+@without_allocation
 def _fill(limits: Limits, tally: Tally, slots: Integers) -> int:
     violations = 0
     for block in range(len(slots)):
@@ -74,7 +68,7 @@ def _fill(limits: Limits, tally: Tally, slots: Integers) -> int:
     return violations
 
 
-@_without_allocation
+@without_allocation
 def _run(
     limits: Limits,
     goal: Goal,

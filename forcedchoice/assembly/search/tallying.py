@@ -87,7 +87,7 @@ def _count_statement(limits: Limits, tally: Tally, form: int, statement: int, st
             change -= _unevenness(group, limits.tolerance)
             tally.tags[form, value] += step
             change += _unevenness(group, limits.tolerance)
-    return change
+    return int(change)
 
 
 @inlined
