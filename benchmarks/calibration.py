@@ -27,6 +27,7 @@ Gaps = Callable[[Integers, Integers, Floats], Flags]
 GAPS: dict[str, Gaps] = {
     "complete": lambda person, item, chance: chance < 0,
     "half missing at random": lambda person, item, chance: chance < 0.5,
+    "80% missing at random": lambda person, item, chance: chance < 0.8,
     "three forms": lambda person, item, chance: person % 3 == item % 3,
     "two booklets with an anchor": lambda person, item, chance: person % 2 == item % 3,
 }
@@ -38,6 +39,7 @@ CONDITIONS = (
     (1000, 4, 5, "complete"),
     (1000, 10, 2, "complete"),
     (1000, 10, 5, "half missing at random"),
+    (2000, 10, 5, "80% missing at random"),
     (1000, 10, 5, "three forms"),
     (1000, 10, 5, "two booklets with an anchor"),
 )

@@ -3,13 +3,14 @@
 The judgements are `Ratings` with one row per rater. Any of them may be missing.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from forcedchoice.arrays import Columns, Flags, Floats, Integers
+from forcedchoice.bank import Bank
 from forcedchoice.errors import InputError
 from forcedchoice.responses import SKIPPED, Ratings
 
@@ -31,6 +32,10 @@ class Desirability:
     # Each rater's correlation with the mean of the others; below 0, they probably read the scale backwards.
     rater_agreement: Floats
 
+    def means_by_item(self) -> dict[str, float]:
+        means = zip(self.items, self.means.round(4).tolist(), self.counts, strict=True)
+        return {item: mean for item, mean, count in means if count}
+
     def columns(self) -> Columns:
         return {"item": self.items, "raters": self.counts, "desirability": self.means, "sd": self.spreads}
 
@@ -48,6 +53,13 @@ def summarise(ratings: Ratings) -> Desirability:
     used = np.ix_(rated.any(axis=1), rated.any(axis=0))
     single, mean = _reliability(values[used], rated[used].astype(float))
     return Desirability(ratings.items, counts, means, spreads, single, mean, rater_agreement)
+
+
+def with_means(bank: Bank, means: Mapping[str, float]) -> Bank:
+    """Unrated statements get no desirability, as values from another scale would not be comparable."""
+    return replace(
+        bank, statements=tuple(replace(one, desirability=means.get(one.item)) for one in bank.statements)
+    )
 
 
 def agreement(

@@ -123,10 +123,9 @@ def create_context(bank: Bank, user: User, name: str, ratings: Ratings) -> Desir
     if plain(name) in map(plain, bank.contexts.values_list("name", flat=True)):
         raise InputError(f"This bank already has a context named {name}. Choose another name.")
     summary = summarise(ratings)
-    means = zip(summary.items, summary.means.round(4).tolist(), summary.counts, strict=True)
     return DesirabilityContext.objects.create(
         **DesirabilityContext.fields_for(bank, user, name, ratings),
-        means={item: mean for item, mean, count in means if count},
+        means=summary.means_by_item(),
         reliability=defined(summary.mean_reliability),
     )
 

@@ -22,7 +22,7 @@ class NameForm(forms.ModelForm[Bank]):
 class TagsField(forms.CharField):
     """A line for each tag, as values may hold commas."""
 
-    widget = forms.Textarea({"rows": 2})
+    widget = forms.Textarea({"rows": 3})
 
     def prepare_value(self, value: Any) -> Any:
         if isinstance(value, dict):

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from django.utils import timezone
 from apps.projects.access import Row
 from apps.projects.models import ProjectObject
 from forcedchoice import bank as core
+from forcedchoice.desirability import with_means
 from forcedchoice.errors import InputError
 from forcedchoice.responses import Ratings
 from forcedchoice.tables.storage import pack_answers, unpack_answers
@@ -168,6 +169,4 @@ class DesirabilityContext(StoredRatings):
         return reverse("items:context", args=[self.pk])
 
     def applied_to(self, bank: core.Bank) -> core.Bank:
-        """Unrated statements get no desirability, as values from another scale would not be comparable."""
-        statements = tuple(replace(one, desirability=self.means.get(one.item)) for one in bank.statements)
-        return replace(bank, statements=statements)
+        return with_means(bank, self.means)

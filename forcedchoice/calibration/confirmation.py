@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from forcedchoice.analysis import Progress, portion, silent, versions
-from forcedchoice.arrays import Floats
+from forcedchoice.arrays import Codes, Floats
 from forcedchoice.bank import Bank
 from forcedchoice.calibration.cross_loadings import cross_loadings
-from forcedchoice.calibration.moments import moments
+from forcedchoice.calibration.moments import MIN_SHARED, moments
 from forcedchoice.calibration.options import MIN_SCALE_LENGTH, UNASSIGNED, CalibrationOptions
 from forcedchoice.calibration.pilot import Pilot, defined, match
 from forcedchoice.calibration.result import CalibratedStatement, Calibration, Flag, Scale
@@ -36,6 +36,7 @@ def calibrate(
     found = fit_ratings(pilot.statements, pilot.ratings, options.seed, portion(progress, 0, 0.95))
     progress(0.95, "Checking each statement")
     design = Design.of_ratings(pilot.statements, ratings.categories)
+    _refuse_reverse_scored(design, found)
     loadings = found.values.loadings
     keys = np.where(design.keys, design.keys, np.copysign(1, loadings))
     item_rest, alpha_if_dropped = np.empty((2, len(keys)))
@@ -60,7 +61,7 @@ def calibrate(
         correlation_ses=found.errors.correlations.tolist(),
         converged=found.converged,
         warnings=(
-            *_warnings(design, found, statements),
+            *_warnings(design, answers, found, statements),
             *findings.about_keys(design, found.values, found.errors, prior),
             *pilot.warnings,
         ),
@@ -86,6 +87,19 @@ def _calibrated_part(bank: Bank, ratings: Ratings) -> Pilot:
     if (size := len(pilot.statements)) > MAX_STATEMENTS:
         raise InputError(f"Calibrate at most {MAX_STATEMENTS:,} statements at a time, not {size:,}.")
     return pilot
+
+
+def _refuse_reverse_scored(design: Design, found: RatingFit) -> None:
+    """Such answers fit well, but would turn the key of every negative statement. A few are only flagged."""
+    miskeyed = findings.contradicts_key(design, found.values, found.errors)
+    signs, traits = np.sign(found.values.loadings), design.statement_traits
+    one_way = np.array([len(set(signs[traits == trait])) == 1 for trait in range(len(design.traits))])
+    mixed = [trait for trait in np.unique(traits) if {1, -1} <= set(design.keys[traits == trait])]
+    if miskeyed.sum() >= max(4, len(signs) / 6) and one_way[mixed].all():
+        raise InputError(
+            "These answers seem to be reverse-scored already: within each trait, positively and negatively "
+            "keyed statements load the same way. Use the answers as they were given, or correct the keys."
+        )
 
 
 def _statements(
@@ -129,21 +143,17 @@ def _statements(
         )
 
 
-def _warnings(design: Design, found: RatingFit, statements: Sequence[CalibratedStatement]) -> Iterator[str]:
+def _warnings(
+    design: Design, answers: Codes, found: RatingFit, statements: Sequence[CalibratedStatement]
+) -> Iterator[str]:
     if not found.converged:
         yield "The estimates did not converge. Treat them as rough."
-    # If all statements of each trait load the same way whatever their key, someone has recoded them.
-    signs, traits = np.sign(found.values.loadings), design.statement_traits
-    mixed = [trait for trait in np.unique(traits) if {1, -1} <= set(design.keys[traits == trait])]
-    if (
-        mixed
-        and (design.keys < 0).sum() > 1
-        and all(len(set(signs[traits == trait])) == 1 for trait in mixed)
-    ):
-        yield (
-            "These answers seem to be reverse-scored already: within each trait, positively and negatively "
-            "keyed statements load the same way. Do not apply this calibration. Upload the answers as given."
-        )
+    seen = np.column_stack(
+        [answers[:, design.statement_traits == at].any(axis=1) for at in range(len(design.traits))]
+    )
+    apart = np.argwhere(np.triu(seen.T.astype(float) @ seen < MIN_SHARED, 1)).tolist()
+    if pairs := [f"{design.traits[first]} with {design.traits[second]}" for first, second in apart]:
+        yield f"Hardly anyone answered on both traits, so these correlations are guesses: {listed(pairs)}."
     if few := [row.item for row in statements if row.respondents < findings.SMALL_SAMPLE]:
         yield (
             f"Fewer than {findings.SMALL_SAMPLE} respondents answered these statements, so their loadings "

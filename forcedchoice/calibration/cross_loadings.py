@@ -19,8 +19,10 @@ def cross_loadings(
     weighted least squares on those correlations gives b without another fit.
     """
     latent, attenuations, counts = _latent_correlations(answers, categories)
-    weights = np.where(np.isnan(latent), 0, counts) * attenuations**2
-    weights /= 1 - (loadings * attenuations) ** 2
+    unique = 1 - (loadings * attenuations) ** 2
+    # The traits' own sampling error cancels across pairs, but only as far as they share respondents.
+    noise = 1 / np.maximum(counts, 1) - (1 - np.outer(unique, unique)) / len(answers)
+    weights = np.where(np.isnan(latent), 0, np.outer(attenuations, attenuations) ** 2 / noise)
     np.fill_diagonal(weights, 0)
     by_trait = np.eye(len(trait_correlations))[traits] * loadings[:, None]
     precisions = (trait_correlations * ((weights * loadings) @ by_trait)[:, None, :]) @ trait_correlations
@@ -28,8 +30,8 @@ def cross_loadings(
     sums = (weights * np.nan_to_num(latent)) @ by_trait @ trait_correlations
     estimates = np.einsum("ist,it->is", covariances, sums)
     of_sample = np.diag(np.linalg.inv(trait_correlations)) / np.diag(counts)[:, None]
-    variances = np.diagonal(covariances, axis1=1, axis2=2) + of_sample
-    return estimates, np.sqrt(variances * (1 / attenuations**2 - loadings**2)[:, None])
+    variances = np.diagonal(covariances, axis1=1, axis2=2) + of_sample * (unique / attenuations**2)[:, None]
+    return estimates, np.sqrt(variances)
 
 
 def _latent_correlations(answers: Codes, categories: int) -> tuple[Floats, Floats, Floats]:

@@ -9,6 +9,7 @@ from scipy.linalg import fractional_matrix_power
 from forcedchoice.arrays import Columns
 from forcedchoice.bank import Bank, Correlations, Statement, traits_of
 from forcedchoice.calibration.options import CalibrationOptions
+from forcedchoice.planning import ALREADY_SHRUNK
 from forcedchoice.storage import Stored
 
 Flag = Literal["miskeyed", "weak", "cross-loading"]
@@ -140,4 +141,5 @@ def _updated(statement: Statement, row: CalibratedStatement) -> Statement:
         loading_se=round(row.loading_se, 4),
         intercept=round(row.intercept, 3),
         uniqueness=None,
+        tags=statement.tags | ALREADY_SHRUNK,
     )

@@ -60,10 +60,17 @@ def test_each_fault_gets_its_flag_and_only_clear_evidence_turns_a_key(true_bank,
     assert [new.item for new, old in turned if new.keying != old.keying] == ["A2"]
 
 
-def test_answers_that_are_already_reverse_scored_are_noticed(true_bank, pilot_of):
+def test_answers_that_are_already_reverse_scored_are_refused(true_bank, pilot_of):
     ratings = pilot_of(true_bank, 400)
     ratings.answers[:, 2::3] = 6 - ratings.answers[:, 2::3]
-    assert "reverse-scored already" in calibrate(true_bank, ratings, OPTIONS).warnings[0]
+    with pytest.raises(InputError, match="reverse-scored already"):
+        calibrate(true_bank, ratings, OPTIONS)
+
+
+def test_a_correlation_that_nobody_informs_is_called_a_guess(true_bank, pilot_of):
+    ratings = pilot_of(true_bank, 600)
+    ratings.answers[::2, :6] = ratings.answers[1::2, 12:] = 0
+    assert calibrate(true_bank, ratings, OPTIONS).warnings[0].endswith("guesses: A with C.")
 
 
 def test_what_the_pilot_does_not_cover_is_named_and_left_as_it_is(true_bank, pilot_of):

@@ -49,12 +49,14 @@ def test_omega_is_the_correlation_of_two_sittings():
     assert omega(loadings, thresholds, KEYS) == pytest.approx(np.corrcoef(sums)[0, 1], abs=0.005)
 
 
-def test_cross_loadings_are_recovered_with_honest_standard_errors(true_bank, pilot_of):
+@pytest.mark.parametrize(("people", "missing"), [(600, 0), (2000, 0.8)])
+def test_cross_loadings_are_recovered_with_honest_standard_errors(true_bank, pilot_of, people, missing):
     loadings = np.array([statement.loading for statement in true_bank.statements])
     correlations = true_bank.correlations.matrix("ABC")
     draws = []
-    for seed in range(60):
-        answers = pilot_of(true_bank, 600, seed, cross={"A4": ("C", 0.4)}).answers
+    for seed in range(200):
+        answers = pilot_of(true_bank, people, seed, cross={"A4": ("C", 0.4)}).answers
+        answers[np.random.default_rng([seed, 1]).random(answers.shape) < missing] = 0
         draws.append(cross_loadings(answers, 5, np.repeat(range(3), 6), loadings, correlations))
     estimates, errors = np.array(draws)[:, :, 3, 1:].transpose(1, 0, 2)
     assert estimates.mean(axis=0) == pytest.approx([0, 0.4], abs=0.02)
