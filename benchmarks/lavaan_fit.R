@@ -1,4 +1,4 @@
-# Fit a form with lavaan and score everyone. Prints the seconds of CPU and of wall clock that this took.
+# Fit a form with lavaan and score everyone. Prints the seconds that this took.
 # Usage: Rscript lavaan_fit.R FORM RESPONSES graded|ranks SCORES_OUT
 suppressMessages(library(lavaan))
 arguments <- commandArgs(TRUE)
@@ -54,4 +54,4 @@ seconds <- system.time(suppressWarnings({
   scores <- lavPredict(fitted)
 }))
 write.csv(scores[, traits], arguments[4], row.names = FALSE)
-cat(seconds[["user.self"]] + seconds[["sys.self"]], seconds[["elapsed"]], "\n")
+cat(seconds[["elapsed"]])

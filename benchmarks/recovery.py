@@ -1,6 +1,6 @@
 """Do the fast engine's intervals cover, and is its reliability true? On simulated forms of 180 statements.
 
-Fits see the keys alone. Equally keyed cells with 300 respondents are the hard ones, and get more replications.
+Fits see the keys alone. Equally keyed cells with 300 respondents are the hard ones, and are replicated more.
 """
 
 import argparse

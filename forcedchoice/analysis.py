@@ -30,4 +30,6 @@ class Options(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    seed: int = Field(default=1, ge=0, lt=2**31, title="Seed", description="The same seed gives the same result.")
+    seed: int = Field(
+        default=1, ge=0, lt=2**31, title="Seed", description="The same seed gives the same result."
+    )

@@ -12,6 +12,7 @@ import numba
 from threadpoolctl import ThreadpoolController
 
 THREAD_NAME = "forcedchoice"
+_SETTINGS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 Task = TypeVar("Task")
@@ -20,12 +21,12 @@ Result = TypeVar("Result")
 
 def compiled(function: Kernel) -> Kernel:
     """Kernels release the GIL and run on our own threads: numba's parallel layers are unsafe under fork."""
-    return cast(Kernel, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(Kernel, numba.njit(**_SETTINGS)(function))
 
 
 def without_allocation(function: Kernel) -> Kernel:
-    """As `compiled`, for a kernel that makes no arrays. Reference counting can take most of a kernel's time."""
-    return cast(Kernel, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    """As `compiled`, for a kernel that makes no arrays. Reference counting can take most of its time."""
+    return cast(Kernel, numba.njit(**_SETTINGS, _nrt=False)(function))
 
 
 def inlined(function: Kernel) -> Kernel:

@@ -1,5 +1,6 @@
 """Respondents' trait scores, and what they say about reliability and ipsativity."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from forcedchoice.arrays import Columns, Floats, Integers
 # Scores that recover the overall level worse than this explain under a quarter of its variance.
 IPSATIVE_BELOW = 0.5
 DECIMALS = 5
+_ARRAYS = ("values", "errors", "level_errors", "answered")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +31,7 @@ class Scores:
 
     @property
     def person_mean_recovery(self) -> float:
-        """The correlation that the model expects between the mean of the scores and that of the true traits."""
+        """The expected correlation of the mean score with the mean of the true traits."""
         return float(np.sqrt(self._reliability(self.values.mean(axis=1), self.level_errors)))
 
     @property
@@ -44,17 +46,15 @@ class Scores:
         return columns
 
     def write(self, path: Path) -> None:
-        names = {"ids": "\0".join(self.ids), "traits": "\0".join(self.traits)}
-        np.savez(
-            path,
-            **vars(self) | {name: np.frombuffer(text.encode(), np.uint8) for name, text in names.items()},
-        )
+        # As JSON, because an array of text would pad every id to the longest.
+        names = np.frombuffer(json.dumps([self.ids, self.traits]).encode(), np.uint8)
+        np.savez(path, allow_pickle=False, names=names, **{name: getattr(self, name) for name in _ARRAYS})
 
     @classmethod
     def read(cls, path: Path) -> "Scores":
         with np.load(path) as stored:
-            names = {name: tuple(stored[name].tobytes().decode().split("\0")) for name in ("ids", "traits")}
-            return cls(**{name: stored[name] for name in stored} | names)
+            ids, traits = json.loads(stored["names"].tobytes())
+            return cls(tuple(ids), tuple(traits), *(stored[name] for name in _ARRAYS))
 
     def _reliability(self, values: Floats, errors: Floats) -> Floats:
         """Empirical reliability among those who answered anything."""

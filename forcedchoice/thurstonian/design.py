@@ -94,7 +94,7 @@ class Design:
 
     @cached_property
     def pair_columns(self) -> Integers:
-        return self.column_starts[:-1][self.sizes == 2]
+        return self.column_starts[np.flatnonzero(self.sizes == 2)]
 
     @cached_property
     def column_slots(self) -> Integers:
@@ -120,8 +120,7 @@ class Design:
     def error_rows(self) -> Integers:
         """Each slot's row within `statistics.error_variances`."""
         ranked = self.sizes[self.slot_blocks] > 2
-        rows: Integers = np.cumsum(ranked) * ranked
-        return rows
+        return np.where(ranked, np.cumsum(ranked), 0)
 
     @cached_property
     def moment_traits(self) -> tuple[Integers, Integers]:
@@ -147,7 +146,7 @@ class Design:
         return Statistics(*(slice(*ends) for ends in pairwise(accumulate(lengths, initial=0))))
 
     def rescaled(self, loadings: Floats, uniquenesses: Floats) -> tuple[Floats, Floats, Floats]:
-        """From statements' parameters to each slot's slope, error variance and the scale it was divided by."""
+        """Each slot's slope, its error variance, and the scale that its utility was divided by."""
         filled = self.slot_statements != EMPTY
         errors = uniquenesses[..., self.slot_statements] * filled
         scales = np.sqrt(np.add.reduceat(errors, self.slot_starts[:-1], axis=-1))[..., self.slot_blocks]

@@ -1,9 +1,9 @@
 """The fast engine: a normal approximation to the posterior of the parameters.
 
-The mode itself is a poor centre. In equally keyed forms it slides along the ridge "all traits high" to wherever
-the many loadings are most sharply determined, which is not where the posterior's mass is. So the centre is
-the point with the best log posterior on average over a few probes, spread as the other parameters are given
-the trait correlations. That is a variational approximation with the Fisher information as its precision.
+The mode itself is a poor centre. In equally keyed forms it slides along the ridge "all traits high" to
+where the many loadings are most sharply determined, which is not where the posterior's mass is. So the centre
+is the point with the best log posterior on average over a few probes, spread as the other parameters are
+given the trait correlations. That is a variational approximation whose precision is the Fisher information.
 """
 
 from dataclasses import dataclass

@@ -24,8 +24,8 @@ def about_answers(
 ) -> Iterator[str]:
     if silent := [name for name, count in zip(scores.ids, scores.answered, strict=True) if not count]:
         yield (
-            f"These respondents answered nothing: {listed(silent)}. Their scores are the population mean with "
-            "a standard error of 1, which says nothing about them."
+            f"These respondents answered nothing: {listed(silent)}. Their scores are the population mean "
+            "with a standard error of 1, which says nothing about them."
         )
     if (people := len(scores.ids) - len(silent)) < SMALL_SAMPLE:
         yield (
@@ -62,14 +62,14 @@ def about_keys(design: Design, values: Reported, errors: Reported, bank: Floats 
         own, others = design.statement_traits == index, np.arange(len(design.traits)) != index
         if against[own].mean() >= 0.25 or (design.keys * values.loadings)[own].mean() < 0.1:
             yield (
-                f"The keys of trait {trait} do not agree with the answers on a direction, so its scores may be "
-                "mirrored. Check the keying of all its statements."
+                f"The keys of trait {trait} do not agree with the answers on a direction, so its scores "
+                "may be mirrored. Check the keying of all its statements."
             )
         elif bank is not None and _opposed(
             values.correlations[index, others], errors.correlations[index, others], bank[index, others]
         ):
             yield (
-                f"Trait {trait} correlates with the other traits the opposite way to the bank's correlations. "
+                f"Trait {trait} correlates with the other traits the opposite way to the bank's. "
                 "If its whole key is reversed, its scores are mirrored: check its keying."
             )
 
@@ -77,10 +77,10 @@ def about_keys(design: Design, values: Reported, errors: Reported, bank: Floats 
 def about_scores(scores: Scores) -> Iterator[str]:
     if scores.ipsative:
         yield (
-            "These scores are largely ipsative: the form cannot separate people's overall level (person-mean "
-            f"recovery is {scores.person_mean_recovery:.2f}). They show which traits stand out within a person. "
-            "Comparisons between people and the trait correlations are less certain than they look. "
-            "Blocks that mix keying, or that pair strong with weak statements, cure this."
+            "These scores are largely ipsative: the form cannot separate people's overall level "
+            f"(person-mean recovery is {scores.person_mean_recovery:.2f}). They show which traits stand out "
+            "within a person. Comparisons between people, the reliabilities and the trait correlations are "
+            "less certain than they look. Blocks that mix keying, or strong with weak statements, cure this."
         )
 
 

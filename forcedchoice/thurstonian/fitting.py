@@ -4,6 +4,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from forcedchoice.analysis import Progress, silent, versions
 from forcedchoice.arrays import Codes
 from forcedchoice.bank import Statement
@@ -120,7 +122,9 @@ def _check_design(design: Design, answers: Codes) -> None:
         raise InputError(
             f"A fit needs answers from at least {MIN_RESPONDENTS} respondents, and has {people}."
         )
-    answered = design.statement_sums @ design.answered_blocks(answers).any(axis=0)[design.slot_blocks]
+    answered = (
+        design.statement_sums @ np.asarray(design.answered_blocks(answers).any(axis=0))[design.slot_blocks]
+    )
     for index, trait in enumerate(design.traits):
         own = design.statement_traits == index
         if not design.keys[own].any():

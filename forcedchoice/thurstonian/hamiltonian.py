@@ -28,7 +28,7 @@ def sample(
     """(draws, size) points, and whether every chain kept moving."""
     chains = in_parallel(partial(_chain, objective, centre, root, seed, progress), range(CHAINS))
     positions, gradients, accepted = map(np.array, zip(*chains, strict=True))
-    # The gradient averages zero, and here it is nearly minus the position: adding it cancels most of the noise.
+    # The gradient averages zero, and is nearly minus the position, so adding it cancels most of the noise.
     whitened = (positions + gradients.mean(axis=(0, 1))).reshape(CHAINS * DRAWS, -1)[:, :-1]
     return centre + whitened @ root.T, bool(accepted.mean(axis=1).min() > LEAST_ACCEPTANCE)
 

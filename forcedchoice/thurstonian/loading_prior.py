@@ -39,7 +39,7 @@ class LoadingPrior:
         curvature[np.diag_indices(self._count)] += self._priors.coefficient_sds**-2
 
     def learn(self, point: Floats, root: Floats, weight: float) -> None:
-        """Move `weight` of the way to the variational spread and precisions, for covariance `root @ root.T`."""
+        """Move `weight` of the way to the variational precisions, given the covariance `root @ root.T`."""
         variances = np.sum((self._deviations @ root[: self._head]) ** 2, axis=1)
         from_data = np.maximum(1 / variances - self.precisions, 0)
         shifts, precisions = self._deviations_at(point) / variances, self.precisions

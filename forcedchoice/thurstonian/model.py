@@ -3,8 +3,8 @@
 Statement i has utility `sd_i * (loading_i * trait + sqrt(1 - loading_i²) * error)`, with `loading = tanh(x)`.
 Pairs cannot tell `sd` from the loadings, so it is 1 unless the statement is in a larger block. Each block is
 rescaled so that its error variances sum to 1. An answer says between which thresholds the second utility of a
-comparison, less the first, fell. A pair has ordered thresholds of its own. In a larger block each position has
-an intercept, and a comparison's one threshold is the first intercept less the second.
+comparison, less the first, fell. A pair has ordered thresholds of its own. In a larger block each position
+has an intercept, and a comparison's one threshold is the first intercept less the second.
 """
 
 from dataclasses import dataclass
@@ -110,7 +110,7 @@ class Model:
         return Parameters(slopes, errors, self.thresholds(vector), self.correlations(vector))
 
     def oriented(self, vector: Floats) -> Floats:
-        """The vector with each trait mirrored whose loadings go against its keys. The likelihood is the same."""
+        """Mirror each trait whose loadings go against its keys, which leaves the likelihood as it is."""
         design, oriented = self.design, vector.copy()
         agreement = np.bincount(design.statement_traits, design.keys * self.utilities(vector)[0])
         signs = np.where(agreement < 0, -1, 1)

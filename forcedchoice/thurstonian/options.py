@@ -23,7 +23,8 @@ class FitOptions(SamplingOptions):
         default="auto",
         title="Posterior of the parameters",
         description="Fast engine only. Sampling takes a few times longer than the normal approximation, and "
-        "gives truer errors for loadings and correlations. With auto, samples that are small for the number of traits get it.",
+        "gives truer errors for loadings and correlations. With auto, samples that are small for the number "
+        "of traits get it.",
     )
     exclude_blocks: tuple[str, ...] = Field(
         default=(), title="Blocks to switch off", description="Their answers are ignored, in scoring too."

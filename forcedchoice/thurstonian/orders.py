@@ -21,7 +21,7 @@ def without_implied(design: Design, answers: Codes) -> Codes:
 
 def skipped_like(design: Design, complete: Codes, examples: Codes) -> Codes:
     """Hide what each example leaves unknown. In a larger block that goes by rank, as with most and least."""
-    answers = complete * (examples != SKIPPED)
+    answers: Codes = complete * (examples != SKIPPED)
     for size, columns in _ranked_columns(design):
         both, numbers = _patterns(np.concatenate([complete[:, columns], examples[:, columns]], axis=2))
         patterns, known = np.split(both, 2, axis=1)

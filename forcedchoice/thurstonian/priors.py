@@ -26,8 +26,8 @@ THRESHOLD_SD = 3.0
 # R is the correlation matrix of an inverse Wishart with `wishart_degrees`. Unlike LKJ, that allows the few
 # large factors that traits share, and it keeps R well away from singular. It is tilted by
 # (sum(R)/traits)^GENERAL_POWER, because traits in their desirable direction tend to correlate positively.
-# Where the bank has correlations B it is also multiplied by det(R)^(n/2) exp(-n/2 trace(R B⁻¹)), whose mode is
-# B. Banks come from other samples and formats, so they count as only n people.
+# Where the bank has correlations B it is also multiplied by det(R)^(n/2) exp(-n/2 trace(R B⁻¹)), whose mode
+# is B. Banks come from other samples and formats, so they count as only n people.
 GENERAL_POWER = 0.75
 BANK_PEOPLE = 30.0
 

@@ -6,10 +6,11 @@ LLVM does not manage by itself for loops of this size.
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.typeconv.castgraph import Conversion
 from numba.extending import intrinsic, lower_cast, models, overload, register_model
 from numba.np.arrayobj import make_array, populate_array
 
@@ -24,13 +25,11 @@ Lanes = Any
 LaneArray = Any
 
 
-class LanesType(types.Type):  # type: ignore[misc]
+class LanesType(types.Type):
     def __init__(self) -> None:
         super().__init__(name="Lanes")
 
     def can_convert_from(self, context: Any, other: Any) -> Any:
-        from numba.core.typeconv import Conversion
-
         return Conversion.safe if isinstance(other, types.Float) else None
 
     def unify(self, context: Any, other: Any) -> Any:
@@ -41,18 +40,25 @@ LANES = LanesType()
 
 
 @register_model(LanesType)
-class LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+class LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, DOUBLES)
+        super().__init__(manager, numba_type, DOUBLES)  # type: ignore[no-untyped-call]
 
 
-@lower_cast(types.Float, LanesType)
 def _broadcast(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
     first = builder.insert_element(DOUBLES(ir.Undefined), value, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
 
 
-@intrinsic
+lower_cast(types.Float, LanesType)(_broadcast)
+
+
+def _instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Callers leave out the definition's first argument, the typing context."""
+    return cast(Callable[..., Any], intrinsic(definition))
+
+
+@_instruction
 def as_lanes(typing: Any, array: Any) -> Any:
     """View a contiguous float array whose last axis has WIDTH entries as an array of lanes."""
     result = types.Array(LANES, array.ndim - 1, "C", aligned=False)
@@ -120,7 +126,7 @@ largest = _unary(
 )
 
 
-@intrinsic
+@_instruction
 def if_positive(typing: Any, test: Any, then: Any, otherwise: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", arguments[0], DOUBLES(0.0)), *arguments[1:])

@@ -149,6 +149,6 @@ class Likelihood:
             noise,
             bounds,
             np.ascontiguousarray(parameters.correlations),
-            np.linalg.inv(parameters.correlations),
+            np.asarray(np.linalg.inv(parameters.correlations), dtype=float),
             -0.5 * float(np.linalg.slogdet(parameters.correlations)[1]),
         )

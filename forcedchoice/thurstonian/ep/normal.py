@@ -30,7 +30,7 @@ def _scaled_mills(mapped: Floats) -> Floats:
     return np.asarray((x + MILLS_CENTRE) * erfcx(x / math.sqrt(2)) * SQRT_2PI / 2)
 
 
-_MILLS = tuple(Chebyshev.interpolate(_scaled_mills, 17).convert(kind=Polynomial).coef.tolist())
+_MILLS = tuple(map(float, Chebyshev.interpolate(_scaled_mills, 17).convert(kind=Polynomial).coef))
 _EXP = tuple(1 / math.factorial(power) for power in range(12))
 _ATANH = tuple(2 / (2 * power + 1) for power in range(8))
 
