@@ -1,8 +1,6 @@
 import argparse
 import json
 import sys
-from dataclasses import replace
-from math import isnan
 from pathlib import Path
 from string import ascii_uppercase
 
@@ -11,9 +9,7 @@ from fcweb.commands.inputs import add_bank, read_bank, read_ratings
 from forcedchoice.assembly import Assembly, AssemblyOptions, assemble
 from forcedchoice.assembly.curves import OPTION_VARIED, Point, curve_columns, first_to_reach, trace_curve
 from forcedchoice.assembly.options import CurveOptions, Variation
-from forcedchoice.bank import Bank
-from forcedchoice.desirability import summarise
-from forcedchoice.responses import Ratings
+from forcedchoice.desirability import summarise, with_means
 from forcedchoice.tables import form_columns, write_table
 
 
@@ -37,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.ratings:
         # The other flags, such as --categories, describe the form and not the ratings.
         ratings = read_ratings(argparse.Namespace(ratings=arguments.ratings), bank.statements).value
-        bank = _rated_by(bank, ratings)
+        bank = with_means(bank, summarise(ratings).means_by_item())
     if isinstance(options, CurveOptions):
         with progress_bar() as progress:
             points = trace_curve(bank, options, progress, ratings)
@@ -49,14 +45,6 @@ def run(arguments: argparse.Namespace) -> None:
         print(note, file=sys.stderr)
     for letter, assembly in zip(ascii_uppercase, assemblies, strict=False):
         _write(assembly, arguments.out / letter if options.forms > 1 else arguments.out)
-
-
-def _rated_by(bank: Bank, ratings: Ratings) -> Bank:
-    means = zip(ratings.items, summarise(ratings).means.tolist(), strict=True)
-    rated = {item: mean for item, mean in means if not isnan(mean)}
-    return replace(
-        bank, statements=tuple(replace(each, desirability=rated.get(each.item)) for each in bank.statements)
-    )
 
 
 def _write(assembly: Assembly, folder: Path) -> None:

@@ -1,6 +1,6 @@
 """Changing a form by hand, with the predicted effect of each possible swap."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -88,7 +88,7 @@ class Draft:
             if edit.item is None:
                 del self.rows[edit.block]
             else:
-                self.rows |= self._swap(edit.block, edit.position, self.pool.find(edit.item))
+                self.rows |= self._swap(edit.block, edit.position, self.pool.find(edit.item), self._homes())
         self.form = Form(
             tuple(Block(name, self._statements(row)) for name, row in self.rows.items()), form.correlations
         )
@@ -106,9 +106,9 @@ class Draft:
     def suggest(self, block: str, position: int, search: str = "") -> list[Suggestion]:
         """The best swaps that break no further rule. A `search` by name, trait or text finds others too."""
         self._check_place(block, position)
-        wanted = search.casefold().strip()
+        wanted, homes = search.casefold().strip(), self._homes()
         swaps = [
-            self._swap(block, position, index)
+            self._swap(block, position, index, homes)
             for index, each in enumerate(self.pool.statements)
             if index not in self.rows[block]
             and each.trait in self.form.traits
@@ -149,19 +149,27 @@ class Draft:
         if not 1 <= position <= len(self.rows[block]):
             raise InputError(f"Block {block} has no position {position}.")
 
-    def _swap(self, block: str, position: int, arriving: int) -> Rows:
+    def _homes(self) -> dict[int, list[str]]:
+        """The blocks that each statement is in."""
+        homes: dict[int, list[str]] = defaultdict(list)
+        for name, row in self.rows.items():
+            for index in row:
+                homes[index].append(name)
+        return homes
+
+    def _swap(self, block: str, position: int, arriving: int, homes: dict[int, list[str]]) -> Rows:
         """The blocks that change. A statement that cannot be used once more trades places."""
         row = list(self.rows[block])
         leaving, row[position - 1] = row[position - 1], arriving
         if arriving in self.rows[block]:
             row[self.rows[block].index(arriving)] = leaving
             return {block: row}
-        homes = [name for name, other in self.rows.items() if arriving in other]
-        if len(homes) < self.options.reuse:
+        if len(homes[arriving]) < self.options.reuse:
             return {block: row}
+        home = homes[arriving][0]
         return {
             block: row,
-            homes[0]: [leaving if index == arriving else index for index in self.rows[homes[0]]],
+            home: [leaving if index == arriving else index for index in self.rows[home]],
         }
 
     def _statements(self, row: Sequence[int]) -> tuple[Statement, ...]:

@@ -63,8 +63,8 @@ def obstacles(rules: Rules) -> Iterator[str]:
         yield f"A block needs {options.size} different traits, and the bank offers {len(pool.traits)}."
     yield from _conflicts_among_required(rules)
     needed, usable = rules.places * options.forms, int(rules.usable.sum())
+    left_out = "".join(f" {count}" for count in describe_barred(rules))
     if usable * options.reuse < needed:
-        left_out = "".join(f" {count}" for count in describe_barred(rules))
         yield f"There are {needed} places to fill, and {usable} usable statements.{left_out}"
     low, high = rules.trait_limits
     required = np.bincount(pool.trait[rules.required], minlength=len(pool.traits))
@@ -72,7 +72,7 @@ def obstacles(rules: Rules) -> Iterator[str]:
         if low[index] > high[index]:
             yield f"{trait} would need at least {low[index]} statements and at most {high[index]}."
         if low[index] > rules.supply[index]:
-            yield f"{trait} needs {low[index]} statements, and can supply {rules.supply[index]}."
+            yield f"Trait {trait} can fill {rules.supply[index]} of its {low[index]} places.{left_out}"
         if required[index] > high[index] * options.forms:
             yield f"{trait} has {required[index]} required statements, and room for {high[index]}."
     if low.sum() > rules.places:

@@ -140,7 +140,7 @@ class AssemblyOptions(Options):
     bound: bool = Field(
         default=False,
         title="Prove the upper bound",
-        description="For pairs: the limit that no form can pass.",
+        description="For a single form of pairs: the limit that no form can pass.",
     )
 
     @model_validator(mode="after")

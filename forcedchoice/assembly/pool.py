@@ -27,9 +27,11 @@ class Pool:
             if unknown := [name for name in names if name not in bank.traits]:
                 raise InputError(f"The bank has no trait {unknown[0]}. It has {listed(bank.traits, 30)}.")
         self.bank = bank
-        self.traits = tuple(trait for trait in bank.traits if trait in (options.traits or bank.traits))
-        wanted = [statement for statement in bank.statements if statement.trait in self.traits]
+        wanted = [each for each in bank.statements if not options.traits or each.trait in options.traits]
         keyed = [statement for statement in wanted if statement.key]
+        # A trait without a keyed statement is dropped, unless the request names it.
+        measured = {statement.trait for statement in keyed} | {*options.traits, *options.per_trait}
+        self.traits = tuple(trait for trait in bank.traits if trait in measured)
         if not keyed:
             raise InputError(
                 "Assembly needs a keying or a loading for the statements, and the bank has none."

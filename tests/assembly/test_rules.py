@@ -205,3 +205,10 @@ def test_a_stated_gap_never_uses_an_unrated_statement(content):
     partly = changed(content, lambda each: {"desirability": None} if abs(each.loading) > 0.7 else {})
     (found,) = assemble(partly, AssemblyOptions(blocks=10, max_gap=5))
     assert all(each.desirability is not None for each in found.form.statements)
+
+
+def test_a_trait_without_keys_is_left_out_unless_it_is_named(content):
+    partly = changed(content, lambda each: {"loading": None} if each.trait == "A" else {})
+    (found,) = assemble(partly, AssemblyOptions(blocks=6))
+    assert set(found.form.traits) == set("BCD") and "having no key: 12" in found.summary.notes[0]
+    assert "Trait A can fill 0 of" in refusal_of(partly, blocks=6, traits=["A", "B"]).message
