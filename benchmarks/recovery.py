@@ -48,6 +48,11 @@ CELLS = [
 ]
 
 
+def is_hard(cell):
+    """Where replications differ most. A mean over 30 traits is steady after a few, so one such cell does."""
+    return (cell.keying, cell.people) == ("equal", 300) and (cell.traits < 30 or cell.format == "pairs, 5")
+
+
 def replicate(cell, seed):
     size, categories = FORMATS[cell.format]
     seed = 1000 * CELLS.index(cell) + seed
@@ -98,7 +103,7 @@ def covered(values, errors, truth):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hard", type=int, default=20, help="replications of the hard cells")
-    parser.add_argument("--easy", type=int, default=4, help="replications of the other cells")
+    parser.add_argument("--easy", type=int, default=3, help="replications of the other cells")
     parser.add_argument(
         "--only", nargs="*", default=[], help="levels that a cell must have, such as triplets 300"
     )
@@ -106,7 +111,7 @@ def main():
     cells = [cell for cell in CELLS if set(arguments.only) <= set(map(str, cell))]
     with ProcessPoolExecutor(cores()) as pool:
         for cell in cells:
-            count = arguments.hard if (cell.keying, cell.people) == ("equal", 300) else arguments.easy
+            count = arguments.hard if is_hard(cell) else arguments.easy
             runs = list(pool.map(replicate, [cell] * count, range(count)))
             if cell == cells[0]:
                 header = [*Cell._fields, "fits", *runs[0]]

@@ -20,6 +20,8 @@ DRAWS = 64
 LEAPFROGS = (3, 4, 5)
 TARGET_ACCEPTANCE = 0.75
 LEAST_ACCEPTANCE = 0.25
+# Accepting a draw needs only the log posterior, whose error is of second order in the sites.
+TOLERANCE = 2.0
 
 
 def sample(
@@ -46,7 +48,7 @@ def _chain(
 
     def at(position: Floats) -> tuple[float, Floats]:
         point = centre + root @ position[:-1]
-        value, gradient = objective.without_loading_prior(point, likelihood)
+        value, gradient = objective.without_loading_prior(point, likelihood, TOLERANCE)
         of_prior, by_point, by_spread = prior.exact(point, np.log(prior.spread) + spread_step * position[-1])
         return value + of_prior, np.append((gradient + by_point) @ root, spread_step * by_spread)
 

@@ -8,7 +8,7 @@ from scipy.linalg import block_diag
 
 from forcedchoice.arrays import Codes, Floats
 from forcedchoice.thurstonian import priors as constants
-from forcedchoice.thurstonian.ep.likelihood import Likelihood
+from forcedchoice.thurstonian.ep.likelihood import TOTAL_TOLERANCE, Likelihood
 from forcedchoice.thurstonian.loading_prior import LoadingPrior
 from forcedchoice.thurstonian.model import Model
 from forcedchoice.thurstonian.orders import skipped_like
@@ -50,10 +50,12 @@ class Objective:
         of_prior, by_prior = self.loadings.as_normal(point)
         return value + of_prior, gradient + by_prior
 
-    def without_loading_prior(self, point: Floats, likelihood: Likelihood) -> tuple[float, Floats]:
+    def without_loading_prior(
+        self, point: Floats, likelihood: Likelihood, tolerance: float = TOTAL_TOLERANCE
+    ) -> tuple[float, Floats]:
         model, design, vector = self.model, self.model.design, point[self.offset :]
         parameters = model.parameters(vector)
-        value, statistics = likelihood.gradient(parameters)
+        value, statistics = likelihood.gradient(parameters, tolerance)
 
         thresholds, gaps = model.pair_thresholds(vector)
         value += np.log(gaps).sum() - 0.5 * np.sum(thresholds**2) / constants.THRESHOLD_SD**2

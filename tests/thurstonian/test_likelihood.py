@@ -117,7 +117,7 @@ def mixed_sizes():
     ids=["graded", "one trait", "ratings", "mixed sizes"],
 )
 def test_the_posterior_s_gradient_matches_finite_differences(design, monkeypatch):
-    monkeypatch.setattr(Likelihood.gradient, "__defaults__", (1e-8,))
+    monkeypatch.setattr(Objective.without_loading_prior, "__defaults__", (1e-8,))
     model, random = Model(design), np.random.default_rng(3)
     answers, _ = design.simulate(model.parameters(random.normal(0, 0.5, model.size)), 21, random)
     answers[:7] *= (random.random((7, len(design.sizes))) < 0.7)[
