@@ -32,9 +32,11 @@ def report_normal(model: Model, vector: Floats, root: Floats) -> tuple[Reported,
     squares = _summed(
         model, vector + DIFFERENCE_STEP * root.T, lambda name, moved: (moved - values[name]) ** 2
     )
-    return Reported(**values), Reported(
-        **{name: np.sqrt(total) / DIFFERENCE_STEP for name, total in squares.items()}
-    )
+    errors = {name: np.sqrt(total) / DIFFERENCE_STEP for name, total in squares.items()}
+    # A loading's posterior mean lies a little nearer zero than the loading at the mean x, since tanh bends.
+    x, x_sds = vector[model.parts.loadings], np.linalg.norm(root[model.parts.loadings], axis=1)
+    values["loadings"] = (np.tanh(x + x_sds) + np.tanh(x - x_sds)) / 2
+    return Reported(**values), Reported(**errors)
 
 
 def report_draws(model: Model, draws: Floats) -> tuple[Reported, Reported]:
