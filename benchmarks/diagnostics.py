@@ -123,7 +123,7 @@ def share_of(flags, among):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--replications", type=int, default=20)
+    parser.add_argument("--replications", type=int, default=10)
     parser.add_argument(
         "--only", nargs="*", default=[], help="levels that a cell must have, such as triplets"
     )

@@ -103,7 +103,7 @@ class FitViewSet(mixins.DestroyModelMixin, ScopedViewSet[Fit]):
 
     @extend_schema(
         parameters=[OpenApiParameter("with", int, required=True, description="The other fit.")],
-        responses=shapes.ComparisonSerializer,
+        responses=shapes.ComparedFitsSerializer,
     )
     @action(detail=True)
     def compare(self, request: Request, pk: str) -> Response:

@@ -40,7 +40,7 @@ class FitSerializer(ScopedSerializer[Fit]):
 
 class NewFitSerializer(OptionsSerializer):
     options_class = FitOptions
-    response_set = ScopedField(queryset=ResponseSet.objects.all())
+    response_set = ScopedField[ResponseSet](queryset=ResponseSet.objects.all())
     name = serializers.CharField(max_length=200, default="")
 
 
@@ -96,6 +96,6 @@ class ComparedTraitSerializer(serializers.Serializer[Any]):
     score_distance = serializers.FloatField(allow_null=True, help_text="The root mean square difference.")
 
 
-class ComparisonSerializer(serializers.Serializer[Any]):
+class ComparedFitsSerializer(serializers.Serializer[Any]):
     respondents = serializers.IntegerField(help_text="The ids that have answers in both fits.")
     traits = ComparedTraitSerializer(many=True)

@@ -66,6 +66,7 @@ def trait_bars(
         texttemplate=f"%{{x:.{digits}f}}",
         insidetextanchor="start",
         textangle=0,
+        constraintext="none",
         hovertemplate="%{customdata}: %{x:.3f}",
     )
 
@@ -106,9 +107,10 @@ def standard_errors(board: Dashboard) -> go.Figure:
         )
         for index, trait in enumerate(board.traits)
     ]
-    height, top = _height(len(board.traits)), 1.15 * board.curve_errors.max()
+    span = max(board.curve_errors.min() - 0.1, 0), board.curve_errors.max() + 0.05
+    height = _height(len(board.traits))
     return style.figure(
-        traces, "Score (SD)", "Standard error", height, yaxis_range=(0, top), xaxis_zeroline=False
+        traces, "Score (SD)", "Standard error", height, yaxis_range=span, xaxis_zeroline=False
     )
 
 
@@ -131,7 +133,7 @@ def intercorrelations(board: Dashboard) -> go.Figure:
         text=pairs * len(rows),
         name="A pair of traits",
         mode="markers",
-        marker=CLOUD,
+        marker=CLOUD | {"size": 7 if len(pairs) < 50 else 4},
         hovertemplate="%{text}: %{x:.2f}<extra></extra>",
     )
     means = _trait_marks(list(rows), values.mean(axis=1), "Mean")

@@ -155,7 +155,7 @@ def _weights_of_other_blocks(sample: Sample, implied: Implied) -> Floats:
     # A block that misfits badly gets loadings near zero, so the keys help to say what it should measure.
     slopes = parameters.slopes + design.keys[design.slot_statements] * np.abs(parameters.slopes).mean()
     measured = design.trait_weights(parameters._replace(slopes=slopes))
-    asked = sample.answers.any(axis=0)
+    asked = np.asarray(sample.answers.any(axis=0))
     correlations = implied.correlations * np.outer(asked, asked)
     np.fill_diagonal(correlations, 1 + 1e-6)
     precision = np.linalg.inv(correlations)

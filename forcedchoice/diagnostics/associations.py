@@ -25,6 +25,7 @@ FEWEST_IN_COMMON = 20
 NOTABLE_RESIDUAL = 0.1
 CLOSE_FIT = 0.05
 PAIRS_KEPT = 100
+DRAWS = 32
 
 
 class BlockPair(BaseModel):
@@ -94,8 +95,7 @@ def associations(sample: Sample, implied: Implied, nearby: Sequence[Parameters])
     srmsr = np.sqrt(np.mean(residuals[used] ** 2))
 
     # The fit follows part of the noise. For an efficient estimate, that part is its own variance.
-    draws = np.array([implied_by(sample.design, draw, terms=2).correlations[used] for draw in nearby])
-    followed = draws.var(axis=0, ddof=1).mean() / PULL**2
+    followed = _variance_of_implied(sample, nearby, used)
     noise = np.sqrt(max(variances[used].mean() - followed, 0.1 * variances[used].mean()))
     degrees = _degrees_of_freedom(implied.correlations, variances[used], used.any(axis=0))
 
@@ -170,6 +170,16 @@ def _expected(sample: Sample, implied: Implied) -> tuple[Floats, Floats]:
     whole = _observe(sample, sample.complete * answered, with_variances=False).correlations
     kept = np.sqrt(1 - still_open)
     return implied.correlations + partial - whole, 2 * (1 - np.outer(kept, kept)) * variances
+
+
+def _variance_of_implied(sample: Sample, nearby: Sequence[Parameters], used: Flags) -> float:
+    """The mean posterior variance of the implied correlations."""
+
+    def roughly(parameters: Parameters) -> Floats:
+        return implied_by(sample.design, parameters, terms=2).correlations[used]
+
+    centre, draws = roughly(sample.parameters), nearby[:: max(len(nearby) // DRAWS, 1)]
+    return float(np.mean([np.mean((roughly(draw) - centre) ** 2) for draw in draws]) / PULL**2)
 
 
 def _degrees_of_freedom(correlations: Floats, variances: Floats, columns: Flags) -> float:

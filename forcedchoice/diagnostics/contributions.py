@@ -6,7 +6,8 @@ from forcedchoice.arrays import Floats
 from forcedchoice.diagnostics.sample import Sample
 from forcedchoice.thurstonian.ep.likelihood import Likelihood
 
-RESPONDENTS = 200
+ANSWERS_PER_BLOCK = 200
+MOST_RESPONDENTS = 1000
 TOLERANCE = 1e-2
 
 
@@ -18,7 +19,8 @@ def contributions(sample: Sample) -> Floats:
     """
     design, parameters = sample.design, sample.parameters
     answering = sample.answers[sample.answers.any(axis=1)]
-    answers = answering[np.linspace(0, len(answering) - 1, min(RESPONDENTS, len(answering))).astype(int)]
+    people = min(int(ANSWERS_PER_BLOCK / design.answered_blocks(answering).mean()), MOST_RESPONDENTS)
+    answers = answering[np.random.default_rng([sample.seed, 3]).permutation(len(answering))[:people]]
     likelihood = Likelihood(design, answers)
     covariances = likelihood.posteriors(parameters, TOLERANCE).covariances
     precisions = likelihood.sites[:, 0].swapaxes(1, 2).reshape(-1, design.columns)[: len(answers)]

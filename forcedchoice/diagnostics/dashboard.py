@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from forcedchoice.arrays import Floats
+from forcedchoice.compiling import single_threaded_algebra
 from forcedchoice.diagnostics.result import Respondents
 from forcedchoice.storage import Stored, StoredFloats
 from forcedchoice.thurstonian import Fit
@@ -63,6 +64,7 @@ class Dashboard(Stored):
         }
 
 
+@single_threaded_algebra()
 def dashboard_of(fit: Fit, respondents: Respondents, true_scores: Floats | None = None) -> Dashboard:
     scores, answering = fit.scores, fit.scores.answered > 0
     values, errors, classical = (
@@ -75,8 +77,8 @@ def dashboard_of(fit: Fit, respondents: Respondents, true_scores: Floats | None 
         truth = Truth(
             reliabilities=agreement(values, true) ** 2,
             classical_reliabilities=agreement(classical, true) ** 2,
-            coverage=np.mean(np.abs(values - true) <= Z_95 * errors),
-            recovery=np.nan_to_num(agreement(values.mean(axis=1), true.mean(axis=1))),
+            coverage=float(np.mean(np.abs(values - true) <= Z_95 * errors)),
+            recovery=float(np.nan_to_num(agreement(values.mean(axis=1), true.mean(axis=1)))),
             correlations=_correlations(true),
             levels=true[shown].mean(axis=1).round(3),
         )

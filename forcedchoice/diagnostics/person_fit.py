@@ -21,10 +21,10 @@ FEWEST_SIMULATED, MOST_SIMULATED = 2000, 20_000
 TOLERANCE = 2e-2
 
 
-def person_fit(sample: Sample, seed: int) -> Floats:
+def person_fit(sample: Sample) -> Floats:
     """Standard normal if the model is true, and low for erratic answers. NaN with too few answers."""
     raw, sizes = _lz(sample, sample.answers)
-    simulated, simulated_sizes = _lz(sample, _reference(sample, seed))
+    simulated, simulated_sizes = _lz(sample, _reference(sample))
     usable = np.isfinite(simulated)
     if usable.sum() < 100:
         return np.full(len(raw), np.nan)
@@ -42,12 +42,12 @@ def person_fit(sample: Sample, seed: int) -> Floats:
     return _without_skew(standard, skew.clip(-1.5, -0.01))
 
 
-def _reference(sample: Sample, seed: int) -> Codes:
+def _reference(sample: Sample) -> Codes:
     """Some skip more than they did, so that the rare respondent who answered little has peers too."""
     answers = sample.simulated[: min(max(len(sample.answers), FEWEST_SIMULATED), MOST_SIMULATED)].copy()
     answered = sample.design.answered_blocks(sample.answers).sum(axis=1)
     if (fewest := answered[answered > 0].min()) < 0.8 * answered.max():
-        random, thinned = np.random.default_rng([seed, 2]), answers[: len(answers) // 4]
+        random, thinned = np.random.default_rng([sample.seed, 2]), answers[: len(answers) // 4]
         shares = random.uniform(fewest / answered.max(), 1, (len(thinned), 1))
         thinned *= (random.random((len(thinned), len(sample.design.sizes))) < shares)[:, sample.column_blocks]
     return answers

@@ -162,7 +162,7 @@ def diagnose(fit: Fit, responses: Responses, progress: Progress = silent) -> Dia
     progress(0.5, "Checking the respondents")
     lines = straight_lining(sample)
     respondents = Respondents(
-        person_fit(sample, options.seed),
+        person_fit(sample),
         lines.longest_runs,
         lines.same_shares,
         lines.flagged,

@@ -28,6 +28,7 @@ class Sample:
     answers: Codes
     complete: Codes  # the simulated answers, before anything is hidden
     simulated: Codes
+    seed: int
 
     @classmethod
     def of(cls, design: Design, parameters: Parameters, answers: Codes, seed: int) -> "Sample":
@@ -40,7 +41,7 @@ class Sample:
             simulated = np.concatenate(
                 [skipped_like(design, complete[rows], answers[examples[rows]]) for rows in batches(people)]
             )
-        return cls(design, parameters, answers, complete, simulated)
+        return cls(design, parameters, answers, complete, simulated, seed)
 
     @cached_property
     def column_blocks(self) -> Integers:

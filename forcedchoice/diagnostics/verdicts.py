@@ -16,6 +16,8 @@ from forcedchoice.form import Form
 from forcedchoice.stan.report import LARGEST_R_HAT, SMALLEST_ESS, SamplingReport
 from forcedchoice.tables.cells import counted
 
+RARE = 0.005
+
 
 class Verdict(NamedTuple):
     tone: Literal["success", "warning", "danger", "secondary"]
@@ -129,11 +131,13 @@ def person_fit(findings: Findings) -> Verdict:
 def straight_lining(findings: Findings) -> Verdict:
     if not findings.straight_lining:
         return Verdict("success", "Nobody gave the same answer again and again.")
-    return Verdict(
-        "warning" if findings.straight_lining > 0.005 * findings.checked else "success",
+    text = (
         f"{counted(findings.straight_lining, 'respondent')} gave the same answer to at least "
-        f"{findings.run_limit} blocks in a row, or to nearly all.",
+        f"{findings.run_limit} blocks in a row, or to nearly all."
     )
+    if findings.straight_lining > RARE * findings.checked:
+        return Verdict("warning", text)
+    return Verdict("success", f"{text} That is too few to affect the fit.")
 
 
 def sampling(report: SamplingReport) -> Verdict:

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -118,7 +119,7 @@ def test_a_trait_that_the_form_does_not_know_makes_the_fit_poor():
 def test_person_fit_is_standard_normal_however_much_was_answered(name):
     key = key_of(name)
     answers = as_given(name, simulate_key(key, 8000, 4).responses.answers)
-    values = person_fit(Sample.of(key.design, key.parameters, answers, 1), 1)
+    values = person_fit(Sample.of(key.design, key.parameters, answers, 1))
     assert np.mean(values < MISFIT_BELOW) == pytest.approx(0.01, abs=0.004)
     for half in np.array_split(values[np.argsort(np.count_nonzero(answers, axis=1))], 2):
         assert (half.mean(), half.std()) == pytest.approx((0, 1), abs=0.07)
@@ -204,6 +205,18 @@ def test_booklets_that_share_no_respondent_are_not_compared():
     findings = diagnose(fit(key.form, responses, OPTIONS), responses).findings
     assert findings.associations.srmsr == pytest.approx(findings.associations.noise, rel=0.08)
     assert not any(pair.first < 16 and pair.second >= 32 for pair in findings.associations.pairs)
+
+
+def test_blocks_of_all_sizes_can_share_a_form():
+    statements = iter(random_form(36, 2, 4, mixed=True, seed=3).statements)
+    sizes = [2, 3, 4] * 8
+    form = Form(tuple(Block(str(at), tuple(islice(statements, size))) for at, size in enumerate(sizes)))
+    responses = simulate_key(true_key(form, 2), 600, 1).responses
+    findings = diagnose(fit(form, responses, OPTIONS), responses).findings
+    assert (findings.associations.verdict, findings.misfitting_blocks) == ("good", [])
+    assert [len(block.observed_curves) for block in findings.blocks[:3]] == [1, 3, 6]
+    by_size = findings.contributions.sum(axis=1).reshape(8, 3).mean(axis=0)
+    assert 0 < by_size[0] < by_size[1] < by_size[2]
 
 
 def test_another_column_never_replaces_a_score():
