@@ -32,6 +32,7 @@ INSTALLED_APPS = [
     "apps.responses",
     "apps.fitting",
     "apps.scoring",
+    "apps.comparisons",
     "apps.overview",
     "apps.demo",
     "django.contrib.admin",

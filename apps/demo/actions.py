@@ -9,7 +9,7 @@ from django.utils import timezone
 from apps.assembly.actions import start_assembly, start_curve
 from apps.assembly.models import Form
 from apps.calibration.actions import create_pilot, start_calibration, start_exploration
-from apps.demo import content
+from apps.demo import comparisons, content
 from apps.fitting.actions import start_fit
 from apps.fitting.models import Fit
 from apps.items.actions import create_bank, create_context
@@ -34,7 +34,7 @@ DESCRIPTION = (
     "every loading, rating and answer is simulated, so it measures nobody."
 )
 BLOCKS = 30
-JOBS = 8
+JOBS = 8 + comparisons.JOBS
 
 
 @transaction.atomic
@@ -78,6 +78,7 @@ def build_demo(run: Run) -> Save:
         form, user, SimulationOptions(people=40, seed=2), "Candidates (simulated)"
     )
     finish(lambda: score_response_set(key, user, candidates))
+    comparisons.add_comparisons(form, user, finish)
     return lambda: project
 
 
