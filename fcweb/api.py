@@ -7,6 +7,7 @@ from rest_framework.routers import DefaultRouter
 from apps.assembly.api import CurveViewSet, FormViewSet
 from apps.calibration.api import CalibrationViewSet, ExplorationViewSet, PilotViewSet
 from apps.fitting.api import FitViewSet
+from apps.comparisons.api import ComparisonViewSet, ParameterTableViewSet, RatingSetViewSet
 from apps.items.api import BankViewSet, ContextViewSet, StatementViewSet
 from apps.jobs.api import JobViewSet
 from apps.projects.api import MemberViewSet, ProjectViewSet
@@ -35,6 +36,9 @@ router.register("response-sets", ResponseSetViewSet)
 router.register("fits", FitViewSet)
 router.register("keys", KeyViewSet)
 router.register("score-sets", ScoreSetViewSet)
+router.register("rating-sets", RatingSetViewSet)
+router.register("parameter-tables", ParameterTableViewSet)
+router.register("comparisons", ComparisonViewSet)
 
 urlpatterns = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),

@@ -14,6 +14,7 @@ urlpatterns = [
     path("", include("apps.responses.urls")),
     path("", include("apps.fitting.urls")),
     path("", include("apps.scoring.urls")),
+    path("", include("apps.comparisons.urls")),
     path("", include("apps.overview.urls")),
     path("", include("apps.demo.urls")),
     path("api/v1/", include("fcweb.api")),

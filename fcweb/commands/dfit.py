@@ -11,11 +11,11 @@ from fcweb.commands.inputs import read_form, read_responses
 from forcedchoice.dfit.export import summary_of, tables_of
 from forcedchoice.dfit.options import BlockOptions, ParameterOptions, ScaleOptions
 from forcedchoice.dfit.parameter_tables import compare_tables
-from forcedchoice.dfit.reading import item_statements, parameters_from_table
+from forcedchoice.dfit.reading import parameters_from_table, scale_from_table
 from forcedchoice.dfit.report import Report
 from forcedchoice.dfit.scales import analyse_scale
 from forcedchoice.errors import InputError
-from forcedchoice.tables import RatingOptions, ResponseOptions, TableOptions, ratings_from_table, write_table
+from forcedchoice.tables import RatingOptions, ResponseOptions, TableOptions, write_table
 from forcedchoice.tables.records import NO_COLUMN
 
 
@@ -74,9 +74,7 @@ def _scale(arguments: argparse.Namespace) -> Report:
         raise InputError("--layout is for forced choices. Give their --form too.")
     reading = read_options(arguments, RatingOptions)
     ratings = read_file(
-        arguments.responses,
-        reading,
-        lambda table: ratings_from_table(table, item_statements(table, options.items, reading), reading),
+        arguments.responses, reading, lambda table: scale_from_table(table, options.items, reading)
     ).value
     with progress_bar() as progress:
         report, scores = analyse_scale(ratings, options, progress)

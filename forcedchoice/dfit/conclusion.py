@@ -2,9 +2,11 @@
 
 from typing import Literal, NamedTuple
 
-from forcedchoice.dfit.report import Contrast, Impact, Raters, Report, Scale
+from forcedchoice.dfit.report import Conditions, Contrast, Impact, Raters, Report, Scale
 from forcedchoice.errors import listed
 from forcedchoice.tables.cells import counted, quoted
+
+SMALL_SHIFT = 0.2
 
 
 class Conclusion(NamedTuple):
@@ -19,6 +21,7 @@ def conclusions(report: Report) -> list[Conclusion]:
         map(about_contrast, report.contrasts),
         key=lambda each: ("warning", "info", "success").index(each.tone),
     )
+    found += [about_conditions(each.conditions) for each in report.contrasts if each.conditions]
     found += [about_raters(report.raters)] if report.raters else []
     found += [about_scale(report.scale)] if report.scale else []
     return found + ([about_impact(report.impact)] if report.impact else [])
@@ -58,11 +61,22 @@ def about_contrast(contrast: Contrast) -> Conclusion:
     return Conclusion("info", "Detectable DIF, too small to matter", " ".join(sentences))
 
 
+def about_conditions(conditions: Conditions) -> Conclusion:
+    """Faking that lifts all of a trait's blocks alike is no DIF, so the shifts get a verdict of their own."""
+    worst = max(conditions.traits, key=lambda trait: abs(trait.shift))
+    text = f"The largest shift is {worst.shift:+.2f} SD (standard error {worst.shift_error:.2f}), on {worst.name}."
+    if stabilities := [trait.stability for trait in conditions.traits if trait.stability is not None]:
+        text += f" Rank-order stability runs from {min(stabilities):.2f} to {max(stabilities):.2f}."
+    if abs(worst.shift) >= max(SMALL_SHIFT, 2.5 * worst.shift_error):
+        return Conclusion("warning", "Faking moves the scores", text)
+    return Conclusion("success", "No clear shift under faking", text)
+
+
 def about_scale(scale: Scale) -> Conclusion:
-    first, second = scale.eigenvalues[:2]
+    first, second = scale.eigenvalues[:2] / len(scale.eigenvalues)
     text = (
         f"The scores' reliability is {scale.reliability:.2f}. The first component holds "
-        f"{first / len(scale.eigenvalues):.0%} of the variance, and the second {second / len(scale.eigenvalues):.0%}."
+        f"{first:.0%} of the variance, and the second {second:.0%}."
     )
     if scale.unidimensional:
         return Conclusion("success", "One trait dominates", text)
@@ -83,8 +97,8 @@ def about_raters(raters: Raters) -> Conclusion:
     flagged = sum(cell.flagged * cell.draws for cell in raters.cells) / draws
     fixed = sum(cell.fixed_flagged * cell.draws for cell in raters.cells) / draws
     text += (
-        f"Over {counted(draws, 'draw')} of one rater per ratee against all raters, the replication cutoffs flagged "
-        f"{flagged:.1%} of items and the fixed cutoffs {fixed:.1%}. {raters.note}"
+        f"Over {counted(draws, 'draw')} of one rater per ratee against all raters, the replication "
+        f"cutoffs flagged {flagged:.1%} of items and the fixed cutoffs {fixed:.1%}. {raters.note}"
     )
     if flagged > 0.05:
         return Conclusion("warning", "Using all raters changes the items' parameters", text.strip())
@@ -96,7 +110,7 @@ def about_impact(impact: Impact) -> Conclusion:
     if known := [each for each in impact.validities if each.correlation.value is not None]:
         best = max(known, key=lambda each: abs(each.correlation.value or 0))
         sentences.append(
-            f"The strongest correlation is {best.correlation.value:.2f}, of {best.score} with {best.criterion}."
+            f"{best.score} correlates most with a criterion: {best.correlation.value:.2f} with {best.criterion}."
         )
     if not impact.groups:
         return Conclusion(

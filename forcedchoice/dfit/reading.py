@@ -12,9 +12,12 @@ from forcedchoice.dfit.report import Parameters
 from forcedchoice.errors import InputError, Problem
 from forcedchoice.form import MAX_CATEGORIES
 from forcedchoice.graded.coding import MAX_ITEMS, MIN_ITEMS
-from forcedchoice.tables import Imported, RatingOptions, Table, TableOptions
+from forcedchoice.responses import Ratings
+from forcedchoice.tables import Imported, RatingOptions, Table, TableOptions, ratings_from_table
 from forcedchoice.tables.cells import number, plain, quoted
-from forcedchoice.tables.records import Match, Records, records_of
+from forcedchoice.tables.ratings import match_ratings
+from forcedchoice.tables.records import NO_COLUMN, Match, Records, records_of
+from forcedchoice.tables.respondents import ID_NAMES
 
 THRESHOLDS = tuple(f"b{count}" for count in range(1, MAX_CATEGORIES))
 
@@ -36,6 +39,16 @@ def item_statements(table: Table, items: Sequence[str], options: RatingOptions) 
     names = [name for name in (*records.names, *options.columns) if name]
     found = named_columns(items, names, "column") if items else _numbered_columns(records)
     return [Statement(name, "scale") for name in found]
+
+
+def scale_from_table(table: Table, items: Sequence[str], options: RatingOptions) -> Imported[Ratings]:
+    """A rater may rate several people, so a column of raters is kept beside the answers and is no id."""
+    statements = item_statements(table, items, options)
+    records = match_ratings(table, statements, options).records
+    id_column = records.find(*ID_NAMES)
+    if not options.id_column and id_column is not None and plain(records.names[id_column]) == "rater":
+        options = options.model_copy(update={"id_column": NO_COLUMN})
+    return ratings_from_table(table, statements, options)
 
 
 def _numbered_columns(records: Records) -> list[str]:

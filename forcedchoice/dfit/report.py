@@ -88,6 +88,10 @@ class Conditions(Stored):
     gap_correlation: float | None
     gap_p_value: float | None
 
+    @property
+    def has_gaps(self) -> bool:
+        return bool(np.isfinite(self.gaps).any())
+
 
 class Parameters(Stored):
     """A row for each item: a, then each b, with NaN past the last. `errors` allow for any ratees."""
@@ -95,6 +99,10 @@ class Parameters(Stored):
     items: tuple[str, ...]
     values: StoredFloats
     errors: StoredFloats
+
+    def rows(self) -> list[tuple[str, list[list[float]]]]:
+        """Each item with its values, each beside its error."""
+        return list(zip(self.items, np.stack([self.values, self.errors], axis=2).tolist(), strict=True))
 
 
 class Contrast(Stored):

@@ -5,7 +5,6 @@ less the reference's. Anchor blocks have no such difference. One fit of both gro
 traits high", along which two separate fits would wander apart and their loadings with them.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -28,15 +27,6 @@ SIMULATED_PER_PARAMETER, FEWEST_SIMULATED = 8, 4000
 MAX_ROUNDS = 8
 # The information is computed again while a round moves the parameters by this many errors, typically.
 STILL_MOVING = 0.5
-
-
-class RowLikelihood(Likelihood):
-    def gradients(self, parameters: Parameters) -> Iterator[Floats]:
-        """(respondents, statistics), a chunk at a time."""
-        inputs = self._inputs(parameters)
-        for chunk in self._chunks:
-            posteriors, gradients = self._run(inputs, chunk, 1e-2, 1, len(self._answers[chunk]))
-            yield np.hstack(list(gradients)).T[: len(posteriors.log_likelihoods)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +83,7 @@ class TwoGroups:
 
     def __init__(self, model: Model, start: Floats, reference: Codes, focal: Codes, seed: int) -> None:
         self.model, self.answers, self.seed = model, (reference, focal), seed
-        self.likelihoods = [RowLikelihood(model.design, answers) for answers in self.answers]
+        self.likelihoods = [Likelihood(model.design, answers) for answers in self.answers]
         traits, lengths = len(model.design.traits), [part.stop - part.start for part in model.parts]
         self.offset = model.size + 2 * traits  # where the differences start
         self.centre = np.concatenate([start, np.zeros(self.offset)])
@@ -154,7 +144,9 @@ class TwoGroups:
         sums = []
         parts = zip(self.populations(self.point), self.likelihoods, (reference, focal), strict=True)
         for population, likelihood, clusters in parts:
-            sums.append(population.pull_back(clusters.sums(likelihood.gradients(population.folded)).T))
+            sums.append(
+                population.pull_back(clusters.sums([likelihood.gradients(population.folded, 1e-2)]).T)
+            )
         return self._joined(*sums)
 
     def _joined(self, reference: Floats, focal: Floats) -> Floats:

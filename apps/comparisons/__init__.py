@@ -1,0 +1,1 @@
+"""DFIT comparisons, the graded response model, and scores in use."""
