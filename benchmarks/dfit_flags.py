@@ -153,7 +153,7 @@ def main() -> None:
     )
     print("false discovery rate is the share of runs with any flag.\n")
     print(
-        "| Condition | Runs | Unbiased with p ≤ .05 | False discovery rate | Power | Fixed cutoffs' power | CPU s |"
+        "| Condition | Runs | Unbiased, p ≤ .05 | False discoveries | Power | Fixed cutoffs' power | CPU s |"
     )
     print("|---|---|---|---|---|---|---|")
     for number, (name, planned, trial) in enumerate(CONDITIONS):

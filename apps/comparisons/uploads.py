@@ -22,7 +22,7 @@ class ScaleFileOptions(RatingOptions):
     items: tuple[str, ...] = Field(
         default=(),
         title="Item columns",
-        description="A:B stands for those from A to B. Default: runs of numbered columns, such as Q1, Q2, Q3.",
+        description="A:B stands for those from A to B. Default: numbered columns, such as Q1, Q2, Q3.",
     )
 
 

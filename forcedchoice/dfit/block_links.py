@@ -49,7 +49,7 @@ def block_units(form: Form, design: Design) -> Units:
 
 
 def _above(blocks: Population, centres: Floats, spreads: Floats | float = 0.0) -> Floats:
-    """(columns, thresholds, nodes), where the traits' part of each difference has this centre and variance."""
+    """(columns, thresholds, nodes), given the centre and variance of each difference's trait part."""
     own = blocks.parameters
     sds = np.sqrt(abs(blocks.model.design.differences) @ own.error_variances + spreads)
     return np.asarray(ndtr((centres[:, None] - own.thresholds[:, :, None]) / sds[:, None, None]))
@@ -60,7 +60,7 @@ def _weights(blocks: Population) -> Floats:
 
 
 def expected_along(blocks: Population, direction: Floats) -> Floats:
-    """(columns, GRID): the expected answers of the population's people whose `direction @ traits` is given."""
+    """(columns, GRID): the expected answers of those whose `direction @ traits` is given."""
     weights, covariance = _weights(blocks), blocks.covariance
     shared, variance = weights @ covariance @ direction, direction @ covariance @ direction
     centres = (weights @ blocks.means)[:, None] + np.outer(shared / variance, GRID - direction @ blocks.means)

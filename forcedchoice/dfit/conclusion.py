@@ -64,7 +64,7 @@ def about_contrast(contrast: Contrast) -> Conclusion:
 def about_conditions(conditions: Conditions) -> Conclusion:
     """Faking that lifts all of a trait's blocks alike is no DIF, so the shifts get a verdict of their own."""
     worst = max(conditions.traits, key=lambda trait: abs(trait.shift))
-    text = f"The largest shift is {worst.shift:+.2f} SD (standard error {worst.shift_error:.2f}), on {worst.name}."
+    text = f"The largest shift is {worst.shift:+.2f} SD (SE {worst.shift_error:.2f}), on {worst.name}."
     if stabilities := [trait.stability for trait in conditions.traits if trait.stability is not None]:
         text += f" Rank-order stability runs from {min(stabilities):.2f} to {max(stabilities):.2f}."
     if abs(worst.shift) >= max(SMALL_SHIFT, 2.5 * worst.shift_error):
@@ -110,7 +110,7 @@ def about_impact(impact: Impact) -> Conclusion:
     if known := [each for each in impact.validities if each.correlation.value is not None]:
         best = max(known, key=lambda each: abs(each.correlation.value or 0))
         sentences.append(
-            f"{best.score} correlates most with a criterion: {best.correlation.value:.2f} with {best.criterion}."
+            f"The highest validity is {best.correlation.value:.2f}, of {best.score} for {best.criterion}."
         )
     if not impact.groups:
         return Conclusion(

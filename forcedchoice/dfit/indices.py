@@ -109,7 +109,7 @@ class Linked:
         return values, np.asarray(chdtrc(focal_size, values))
 
     def drops(self, candidates: Flags, target: float) -> Iterator[tuple[int, float]]:
-        """Units to drop, the most helpful first, with the DTF that then remains, until it reaches `target`."""
+        """Units to drop, the most helpful first, with the DTF that remains, until it reaches `target`."""
         kept, dtf = np.ones(len(candidates), bool), self.dtf
         while dtf > target and (candidates & kept).any():
             changes = np.where(candidates & kept, np.diag(self.products) - 2 * self.products @ kept, np.inf)

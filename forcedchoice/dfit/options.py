@@ -124,7 +124,7 @@ class BlockOptions(GroupOptions):
     faking: bool = Field(
         default=False,
         title="Honest against faking",
-        description="The reference group answered honestly. Adds score shifts, reliabilities and desirability.",
+        description="The reference group answered honestly. Adds score shifts and desirability gaps.",
     )
     person: str | None = Field(
         default=None,

@@ -69,7 +69,7 @@ def purify(units: Units, link: Callable[[Flags], Linked], options: FlagOptions) 
 
 
 def _next_anchors(units: Units, verdicts: Verdicts) -> Flags:
-    """All but the flagged, the worst dropped first. Each trait keeps half its units, or no link would be left."""
+    """All but the flagged, the worst dropped first. Each trait keeps half its units for the link."""
     anchors = np.ones(len(units.names), bool)
     totals = units.traits.sum(axis=0)
     room = totals - np.maximum(-(-totals // 2), FEWEST_ANCHORS)

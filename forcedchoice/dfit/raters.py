@@ -76,8 +76,8 @@ def _one_against_all(
     sizes = sorted(set(options.sample_sizes))
     if clusters.used < sizes[0]:
         return [], (
-            f"{clusters.used:,} ratees are too few to compare one rater per ratee with all raters: the smallest "
-            f"sample needs {sizes[0]:,}."
+            f"{clusters.used:,} ratees are too few to compare one rater per ratee with all raters: the "
+            f"smallest sample needs {sizes[0]:,}."
         )
     if clusters.sizes.max() == 1:
         return [], "Every ratee has one rater, so there is nothing to compare."

@@ -34,7 +34,7 @@ def named_columns(wanted: Sequence[str], names: Sequence[str], noun: str) -> tup
 
 
 def item_statements(table: Table, items: Sequence[str], options: RatingOptions) -> list[Statement]:
-    """Stand-ins for a bank's statements. With no `items`, the runs of numbered columns, such as R1, R2, R3."""
+    """Stand-ins for a bank's statements. With no `items`, the numbered columns, such as R1, R2, R3."""
     records = records_of(table, options, [end for entry in items for end in (entry, *entry.split(":"))])
     names = [name for name in (*records.names, *options.columns) if name]
     found = named_columns(items, names, "column") if items else _numbered_columns(records)

@@ -25,7 +25,7 @@ def shifted(items: Items, shifts: Mapping[int, float]) -> Items:
 def rater_answers(
     items: Items, thetas: Floats, ratees: Integers, halo: float, random: np.random.Generator
 ) -> Codes:
-    """A ratee is also better or worse at each item than the trait says, by `halo` SDs, for all raters alike."""
+    """A ratee is also better or worse at each item than the trait says, by `halo` SDs, to all raters."""
     own = random.normal(0, halo, (ratees.max() + 1, len(items.categories)))[ratees]
     return items.simulate(thetas[:, None] + own, random)
 

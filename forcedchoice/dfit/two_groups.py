@@ -1,8 +1,8 @@
 """The Thurstonian model for two groups at once.
 
-A point is the reference group's vector, the focal group's trait means and log SDs, and the focal group's vector
-less the reference's. Anchor blocks have no such difference. One fit of both groups survives the ridge "all
-traits high", along which two separate fits would wander apart and their loadings with them.
+A point is the reference group's vector, the focal group's trait means and log SDs, and the focal group's
+vector less the reference's. Anchor blocks have no such difference. One fit of both groups survives the ridge
+"all traits high", along which two separate fits would wander apart and their loadings with them.
 """
 
 from dataclasses import dataclass
@@ -96,7 +96,7 @@ class TwoGroups:
 
     @cached_property
     def owners(self) -> Integers:
-        """The block of each entry of a vector, up to the correlations. Each slot has a statement of its own."""
+        """The block of each entry of a vector, up to the correlations. Each slot has its own statement."""
         design = self.model.design
         ranked = design.slot_blocks[self.model.ranked_slots]
         pairs = np.repeat(np.flatnonzero(design.sizes == 2), design.categories - 1)

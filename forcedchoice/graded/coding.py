@@ -33,14 +33,14 @@ class Coding:
 
     @classmethod
     def of(cls, names: Sequence[str], groups: Sequence[Codes], categories: int, fewest: int) -> "Coding":
-        """A category with under `fewest` answers in any group joins the one below; the lowest, the one above."""
+        """A category with under `fewest` answers in any group joins the one below, or else above."""
         counts = np.array([category_counts(answers, categories) for answers in groups])
         enough = counts.min(axis=0) >= fewest
         codes = np.maximum(np.cumsum(enough, axis=1), 1)
         coding = cls(tuple(names), np.pad(codes, ((0, 0), (1, 0))).astype(np.int8), counts.any(axis=0))
         if len(coding.items) < MIN_ITEMS:
             raise InputError(
-                f"A scale needs {MIN_ITEMS} items on which people differ. These have fewer than two categories "
+                f"A scale needs {MIN_ITEMS} items on which people differ. These have under two categories "
                 f"with {fewest} or more answers in every group: {listed(coding.dropped)}."
             )
         return coding

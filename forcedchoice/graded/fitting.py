@@ -94,8 +94,8 @@ def _climb(items: Items, answers: Codes, nodes: Floats, names: Sequence[str]) ->
             break
         if steep := np.flatnonzero(np.abs(current.items.slopes) > STEEPEST).tolist():
             raise InputError(
-                f"The slope of {listed([names[item] for item in steep])} grows without limit, as when an item "
-                "repeats another, or few people differ on it. Leave it out."
+                f"The slope of {listed([names[item] for item in steep])} grows without limit, as when an "
+                "item repeats another, or few people differ on it. Leave it out."
             )
     raise InputError(
         "The graded response model has no clear solution. These items share too little, or have too few "
