@@ -1,5 +1,6 @@
 """Forms: one row per statement in a block."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -26,10 +27,13 @@ CORRELATION_PREFIX = "r_with_"
 def form_from_table(table: Table, options: TableOptions | None = None) -> Imported[Form]:
     match = match_statements(table, options or TableOptions(), FORM_COLUMNS)
     records = match.records
+    trait_column = match.columns["trait"]
+    traits = set(map(plain, records.texts(trait_column))) if trait_column is not None else set()
     with_trait = {
-        name[len(CORRELATION_PREFIX) :]: column
+        trait: column
         for column, name in enumerate(records.names)
         if name.lower().startswith(CORRELATION_PREFIX)
+        and plain(trait := name[len(CORRELATION_PREFIX) :]) in traits
     }
     rows = read_rows(match, reserved=list(with_trait.values()))
     if not {"keying", "loading", "delta"} & set(rows.columns):
@@ -37,16 +41,34 @@ def form_from_table(table: Table, options: TableOptions | None = None) -> Import
     places = _places_by_block(rows)
     rows.stop_at_problems("form")
     blocks = []
+    first = 0 if all(0 in members for members in places.values()) else 1
+    if first == 0:
+        rows.notes.append("The positions start at 0, and were renumbered from 1.")
+    if _shuffled(places):
+        places = {name: places[name] for name in sorted(places, key=_natural_order)}
+        rows.notes.append(
+            "The blocks' rows are shuffled, so the blocks were put in the order of their names."
+        )
     for name, members in places.items():
         try:
-            if sorted(members) != list(range(1, len(members) + 1)):
-                raise InputError(f"The positions in block {name} must run from 1 without a gap.")
+            if sorted(members) != list(range(first, first + len(members))):
+                raise InputError(f"The positions in block {name} must run from {first} without a gap.")
             blocks.append(Block(name, tuple(rows.statements[members[at]] for at in sorted(members))))
         except InputError as error:
             rows.report(min(members.values()), "block", error.message)
     correlations = _carried_correlations(rows, with_trait)
     rows.stop_at_problems("form")
     return Imported(Form(tuple(blocks), correlations), tuple(rows.notes))
+
+
+def _shuffled(places: dict[str, dict[int, int]]) -> bool:
+    """The blocks' order decides which is which in a file without names, so it must not be left to chance."""
+    last_rows = [max(members.values()) for members in places.values()]
+    return last_rows != sorted(last_rows)
+
+
+def _natural_order(name: str) -> list[str | int]:
+    return [int(part) if at % 2 else part for at, part in enumerate(re.split("([0-9]{1,30})", plain(name)))]
 
 
 def _places_by_block(rows: StatementRows) -> dict[str, dict[int, int]]:
@@ -62,9 +84,11 @@ def _places_by_block(rows: StatementRows) -> dict[str, dict[int, int]]:
             rows.report(place, "keying", "A keying or a loading is needed to give the statement a direction.")
         elif (first.trait, first.key) != (statement.trait, statement.key):
             rows.report(place, "item", f"{quoted(statement.item)} has another trait or keying further up.")
+        elif first.text and statement.text and plain(first.text) != plain(statement.text):
+            rows.notes.append(f"Statement {statement.item} has two wordings, but is fitted as one statement.")
         if not names[place]:
             rows.report(place, "block", "This cell must be filled in.")
-        elif position not in (1, 2, 3, 4):
+        elif position not in (0, 1, 2, 3, 4):
             rows.report(place, "position", f"{quoted(positions[place])} is not a position from 1 to 4.")
         elif places.setdefault(names[place], {}).setdefault(int(position or 0), place) != place:
             rows.report(place, "position", f"Block {names[place]} has position {position:.0f} twice.")

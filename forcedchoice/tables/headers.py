@@ -4,6 +4,7 @@ import numpy as np
 
 from forcedchoice.arrays import Integers
 from forcedchoice.errors import InputError
+from forcedchoice.form import MAX_CATEGORIES
 from forcedchoice.tables.cells import NO_VALUE, loose, number, plain
 from forcedchoice.tables.table import EMPTY, Table
 
@@ -16,19 +17,29 @@ def find_header(table: Table, filled: Integers, expected: set[str]) -> int:
         index + 1: table.row(index) for index in filled[:HEADER_SEARCH_ROWS].tolist()
     }
     matches = {row: expected.intersection(map(loose, texts)) for row, texts in top.items()}
-    # Blocks may be named 1, 2, 3, but a few such numbers in a row are answers.
+    # Blocks may be named 1, 2, 3, but such numbers alone may as well be answers.
     numerals = {name for name in expected if number(name) is not None}
-    scores = {
-        row: len(found if found >= numerals or found - numerals else ()) for row, found in matches.items()
-    }
+    scores = {row: len(found) if found - numerals else 0 for row, found in matches.items()}
     best = max(scores, key=scores.__getitem__)
     sizes = {row: sum(map(bool, texts[1:])) for row, texts in top.items()}
     first_full = next(row for row, size in sizes.items() if size >= 0.6 * max(sizes.values()))
     if scores[best] > 1 or (scores[best] and best <= first_full and sizes[best]):
         return best
+    if _numbered_names(top[first_full], expected):
+        return first_full
     after_id = top[first_full][table.detected.get("separator") == "space" :]
     only_numbers = all(number(text) is not None or plain(text) in NO_VALUE for text in after_id)
     return 0 if only_numbers and after_id else first_full
+
+
+def _numbered_names(texts: list[str], expected: set[str]) -> bool:
+    """Unlike answers, names never repeat, and they count upward or go beyond any scale."""
+    values = [value for text in texts if (value := number(text)) is not None]
+    known = sum(loose(text) in expected for text in texts)
+    filled = sum(map(bool, texts))
+    if not 1 < len(set(values)) == len(values) >= filled - 1 or known <= filled / 2:
+        return False
+    return values == sorted(values) or max(len(values), min(values)) > MAX_CATEGORIES
 
 
 def qualtrics_rows(table: Table, header_row: int, indices: Integers) -> int:

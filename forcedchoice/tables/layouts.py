@@ -28,7 +28,10 @@ class Question(NamedTuple):
     flipped: tuple[str, ...] = ()
 
     def is_flipped(self, column_name: str) -> bool:
-        return loose(column_name) != loose(self.name) and loose(column_name) in map(loose, self.flipped)
+        return any(
+            key(column_name) != key(self.name) and key(column_name) in map(key, self.flipped)
+            for key in (plain, loose)
+        )
 
 
 def possible_layouts(form: Form) -> tuple[Layout, ...]:
@@ -59,13 +62,23 @@ def _questions(blocks: tuple[tuple[str, ...], ...], layout: Layout) -> tuple[Que
                 Question(index, a + b, (f"{block}_{a}{b}", f"{a}_{b}"), (b + a, f"{b}_{a}"))
                 for a, b in combinations(items, 2)
             ]
-    # A name that two blocks would share gives way to the one that starts with the block's name.
-    uses = Counter(plain(name) for question in questions for name in (question.name, *question.flipped[:1]))
+    return _without_shared_names(questions) if layout in ("ranks", "pairwise") else tuple(questions)
+
+
+def _without_shared_names(questions: Sequence[Question]) -> tuple[Question, ...]:
+    """A name that two questions share gives way to the next, which starts with the block's name."""
+    own = Counter(["id", *(plain(question.name) for question in questions)])
+    straight = Counter(key for q in questions for key in set(map(plain, (q.name, *q.other_names))))
+    flipped = Counter(key for question in questions for key in set(map(plain, question.flipped)))
     return tuple(
-        Question(question.block, question.other_names[0], question.other_names[1:] * (layout == "ranks"))
-        if layout in ("ranks", "pairwise")
-        and (uses[plain(question.name)] > 1 or plain(question.name) == "id")
-        else question
+        Question(
+            question.block,
+            question.name if own[plain(question.name)] == 1 else question.other_names[0],
+            tuple(name for name in question.other_names if straight[plain(name)] == 1),
+            tuple(
+                name for name in question.flipped if flipped[plain(name)] == 1 and not straight[plain(name)]
+            ),
+        )
         for question in questions
     )
 
@@ -129,10 +142,12 @@ def _qualtrics_picks(records: Records, form: Form) -> list[tuple[str, ...]]:
 
 def guess_layout(records: Records, form: Form, first_column: str | None) -> Layout:
     """The layout whose columns the file has."""
-    shares = {
-        layout: _share_found(locate(records, form, layout, first_column)) for layout in possible_layouts(form)
-    }
+    found = {layout: locate(records, form, layout, first_column) for layout in possible_layouts(form)}
+    shares = {layout: _share_found(columns) for layout, columns in found.items()}
     best = [layout for layout, share in shares.items() if share == max(shares.values())]
+    if records.header_row and not first_column:
+        # Where blocks and items are both numbered, a file of ranks has a column for each block's name too.
+        best = [layout for layout in best if not any({*found[layout]} < {*found[other]} for other in best)]
     if not max(shares.values()):
         examples = "; ".join(
             f"{layout}: {listed([question.name for question in questions_of(form, layout)], 2)}"
@@ -142,6 +157,21 @@ def guess_layout(records: Records, form: Form, first_column: str | None) -> Layo
     if len(best) > 1:
         raise InputError(f"The columns could be the {' or the '.join(best)} layout. Choose the layout.")
     return best[0]
+
+
+def check_columns(records: Records, form: Form, layout: Layout, columns: Sequence[int | None]) -> None:
+    """Columns that were found by name, yet would leave some of the file's answers unread."""
+    if layout == "graded" and plain(form.blocks[0].name) in {plain(each.item) for each in form.statements}:
+        ranks = {*locate(records, form, "ranks", None)}
+        if None not in ranks and {*columns} < ranks:
+            raise InputError("The file has a column for each statement, so its layout is ranks, not graded.")
+    for question, column in zip(questions_of(form, layout), columns, strict=True):
+        twin = records.find("", *question.flipped) if question.flipped else None
+        if column is not None and twin is not None and twin not in columns:
+            raise InputError(
+                f"Columns {records.names[column]} and {records.names[twin]} compare the same two statements. "
+                "Merge them into one, or delete one."
+            )
 
 
 def _share_found(columns: Sequence[int | None]) -> float:

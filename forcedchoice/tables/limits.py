@@ -9,7 +9,7 @@ MAX_CELLS = 50_000_000
 MAX_DISTINCT = 3_000_000
 MAX_STATEMENTS = 50_000
 MAX_TRAITS = 500
-# Workbooks and SPSS files are unpacked whole, at some 100 bytes a cell.
+# Workbooks are unpacked whole, at some 100 bytes a cell.
 MAX_PACKED_CELLS = 5_000_000
 MAX_UNPACKED_BYTES = 250 * 2**20
 
@@ -37,6 +37,6 @@ def _check(size: int, limit: int, unit: str) -> None:
 def check_packed_shape(rows: int, columns: int) -> None:
     if rows * columns > MAX_PACKED_CELLS:
         raise InputError(
-            f"The table spans {rows:,} rows by {columns:,} columns, and the limit for this kind of file is "
+            f"The table spans {rows:,} rows by {columns:,} columns, and the limit for a workbook is "
             f"{MAX_PACKED_CELLS:,} cells. Delete stray cells far from the data, or save it as CSV."
         )

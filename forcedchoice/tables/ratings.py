@@ -21,6 +21,7 @@ from forcedchoice.tables.table import Imported, Table
 
 # In a sheet with one row per statement, these columns are not raters.
 DESCRIBING = {name for own, others in BANK_COLUMNS.items() for name in (own, *others)} | {"mean", "sd"}
+STATEMENT_HEADS = {"item", "text", *BANK_COLUMNS["item"], *BANK_COLUMNS["text"]} - {"id"}
 
 
 def match_ratings(table: Table, statements: Sequence[Statement], options: RatingOptions) -> Match:
@@ -42,7 +43,9 @@ def ratings_from_table(
     records, columns = match_ratings(table, statements, options)
     records.check_mapping([*columns, "id"])
     found = {item: column for item, column in columns.items() if column is not None}
-    if not found and (turned := _statement_column(records, statements)) is not None:
+    turned = _statement_column(records, statements)
+    # Raters numbered 1, 2, 3 can pass for numbered items, so a column headed as statements comes first.
+    if turned is not None and (not found or loose(records.names[turned]) in STATEMENT_HEADS):
         return _from_rows_of_statements(records, turned, statements, options)
     if not found:
         items = listed([statement.item for statement in statements], 4)

@@ -18,6 +18,7 @@ from forcedchoice.tables.table import Cells, Table
 QUALTRICS_MISSING = "-99"
 NO_COLUMN = "-"
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_WHOLE = re.compile(r"^(-?[0-9]+)[.,]0+$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,11 +204,16 @@ def records_of(table: Table, options: TableOptions, expected: Iterable[str] = ()
     return records
 
 
+def _as_label(text: str) -> str:
+    """2.0 is 2, as pandas writes it, but 007 is not 7."""
+    return _WHOLE.sub(r"\1", plain(text))
+
+
 def _filtered(records: Records, name: str, value: str) -> Records:
     column = records.named(name)
     cells, texts = records.cells(column), records.table.texts
     present = np.unique(cells).tolist()
-    matching = [cell for cell in present if meaning(texts[cell]) == meaning(value)]
+    matching = [cell for cell in present if _as_label(texts[cell]) == _as_label(value)]
     if not matching:
         raise InputError(
             f"No row has {name} = {quoted(value)}. That column holds {listed([texts[c] for c in present])}."

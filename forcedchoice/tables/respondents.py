@@ -12,7 +12,7 @@ from forcedchoice.responses import SKIPPED, Answers
 from forcedchoice.tables.cells import counted, meaning, number, plain, quoted
 from forcedchoice.tables.options import RatingOptions
 from forcedchoice.tables.records import NO_COLUMN, Records
-from forcedchoice.tables.table import Imported
+from forcedchoice.tables.table import EMPTY, Imported
 
 Kind = TypeVar("Kind", bound=Answers)
 
@@ -24,6 +24,9 @@ ID_NAMES = (
     "respondent_id",
     "participant",
     "participant_id",
+    "person_id",
+    "subject_id",
+    "candidate_id",
     "rater",
 )
 MAX_LISTED = 1000
@@ -67,13 +70,23 @@ class Respondents:
             return self.records.named(self.options.id_column)
         if not self.records.header_row:
             return 0 if self.columns[0] == 1 and not self.options.columns else None
-        found = (self.records.find(name) for name in ID_NAMES)
+        found = [self.records.find(name) for name in ID_NAMES] + [self._row_names()]
         return next((column for column in found if column is not None and column not in self.columns), None)
+
+    def _row_names(self) -> int | None:
+        """R and pandas write them as a first column without a name."""
+        records = self.records
+        if records.table.cells[records.header_row - 1, 0] != EMPTY:
+            return None
+        cells = records.cells(0)
+        return 0 if cells.all() and len(np.unique(cells)) == len(cells) else None
 
     def _read_ids(self) -> list[str]:
         records = self.records
         if self.id_column is None:
             self.notes.append("With no id column, respondents are numbered in the file's order.")
+            if empty := int(np.ptp(records.indices - records.serials)):
+                self.notes.append(f"The numbering passes over {counted(empty, 'empty row')}.")
             return list(map(str, records.serials.tolist()))
         self.detected["id_column"] = name = records.names[self.id_column]
         ids = records.texts(self.id_column)

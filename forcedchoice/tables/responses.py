@@ -13,6 +13,7 @@ from forcedchoice.tables.cells import counted, number, plain
 from forcedchoice.tables.layouts import (
     Question,
     answer_names,
+    check_columns,
     guess_layout,
     locate,
     possible_layouts,
@@ -70,6 +71,8 @@ def responses_from_table(
             f"The file has no column for {listed(absent)}. Map the columns, or skip absent ones."
         )
 
+    if records.header_row and not options.first_column:
+        check_columns(records, form, layout, columns)
     check_cells(len(records.rows) * len(form.comparisons))
     respondents = Respondents(records, options, columns)
     respondents.detected["layout"] = layout
@@ -124,11 +127,12 @@ def _codes(respondents: Respondents, form: Form, questions: Sequence[Question], 
 
 def _positions_by_name(block: Block, lowest: int) -> dict[str, int]:
     """A pick may be given as the statement's name or wording. A number is always a position."""
+    names = [{plain(statement.item), plain(statement.text)} for statement in block.statements]
     return {
-        plain(name): position
-        for position, statement in enumerate(block.statements, lowest)
-        for name in (statement.item, statement.text)
-        if name and number(name) is None
+        name: position
+        for position, own in enumerate(names, lowest)
+        for name in own
+        if name and number(name) is None and sum(name in other for other in names) == 1
     }
 
 

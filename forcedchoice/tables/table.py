@@ -58,10 +58,10 @@ class Imported(Generic[Value]):
 
 
 def index_rows(
-    rows: Iterable[Sequence[str]], clean: Callable[[str], str] = tidy
+    rows: Iterable[Sequence[Any]], clean: Callable[[Any], str] = tidy
 ) -> tuple[list[str], Cells, Cells]:
     """A Table's texts, cells and widths. Rows are taken in batches, so a huge file is refused early."""
-    index: defaultdict[str, int] = defaultdict(count(1).__next__, {"": EMPTY})
+    index: defaultdict[Any, int] = defaultdict(count(1).__next__, {"": EMPTY})
     batches: list[Cells] = []
     widths: list[int] = []
     widest, remaining = 0, iter(rows)
@@ -80,7 +80,7 @@ def index_rows(
     cleaned: defaultdict[str, int] = defaultdict(count(1).__next__, {"": EMPTY})
     merged = np.array([cleaned[clean(text)] for text in index], np.int32)
     row_widths = np.array(widths, np.int32)
-    cells = np.zeros((len(widths), widest), np.int32)
+    cells = np.zeros((len(widths), widest), np.int32, order="F")  # read column by column from here on
     while batches:
         rows_here = slice((len(batches) - 1) * ROWS_AT_ONCE, len(batches) * ROWS_AT_ONCE)
         cells[rows_here][np.arange(widest) < row_widths[rows_here, None]] = merged[batches.pop()]

@@ -3,6 +3,7 @@
 import pytest
 
 from forcedchoice import tables
+from forcedchoice.bank import Statement
 from forcedchoice.errors import InputError
 from forcedchoice.form import Block, Form
 from forcedchoice.tables import RatingOptions, read_table
@@ -158,6 +159,72 @@ def test_blocks_named_by_numbers(read, form_of):
         assert read(text, form, categories=3, layout="graded").value.answers.tolist() == [[2, 2, 1]]
 
 
+def named(**blocks):
+    """`named(X="1 2")` has block X of items 1 and 2. A leading underscore is dropped."""
+    return Form(
+        tuple(
+            Block(name.lstrip("_"), tuple(Statement(item, "T", keying=1) for item in items.split()))
+            for name, items in blocks.items()
+        )
+    )
+
+
+def test_answers_that_spell_the_blocks_numbers_are_not_a_header(read):
+    form = named(_1="a b", _2="c d", _3="e f")
+    responses = read("5 4 4\n3 1 2\n1 2 3\n4 4 5\n", form, layout="graded", categories=5).value
+    assert responses.answers.tolist() == [[5, 4, 4], [3, 1, 2], [1, 2, 3], [4, 4, 5]]
+
+
+def test_blocks_and_items_both_named_by_numbers(read):
+    form = named(_1="1 2", _2="3 4")
+    for text in ("1,2\n1,2\n", "who 1 2\np 1 2\n", "1,2,3,4\n1,2,2,1\n", "id,1,2,3,4\np,1,2,2,1\n"):
+        assert read(text, form, categories=2).value.answers.tolist() == [[1, 2]]
+    with pytest.raises(InputError, match="ranks, not graded"):
+        read("id,1,2,3,4\np,1,2,2,1\n", form, layout="graded", categories=2)
+
+
+def test_columns_taken_in_order_do_not_tell_the_layout(read, form_of):
+    with pytest.raises(InputError, match="Choose the layout"):
+        read("q1,q2,q3,sex,site\n1,2,1,2,1\n", form_of(3, 2), first_column="q1")
+
+
+@pytest.mark.parametrize(
+    ("blocks", "header", "expected"),
+    [
+        ({"X": "1 11", "Y": "2 3"}, "111,32", [1, 2]),
+        ({"X": "1 23", "Y": "12 3"}, "1_23,3_12", [1, 2]),
+        ({"X": "a b", "Y": "b a"}, "ab,ba", [1, 1]),
+        ({"X": "E+ E-", "Y": "c d"}, "E-E+,cd", [2, 1]),
+    ],
+)
+def test_comparisons_whose_names_are_alike(read, blocks, header, expected):
+    assert read(f"id,{header}\np,1,1", named(**blocks)).value.answers.tolist() == [expected]
+
+
+def test_a_comparison_in_both_orders_is_not_half_read(read, form_of):
+    with pytest.raises(InputError, match="ab and ba compare the same two statements"):
+        read("id,ab,ba\np,1,\nq,,1\n", form_of(2))
+
+
+def test_a_wording_that_two_statements_share_picks_neither(read):
+    form = Form((Block("X", tuple(Statement(item, "T", "Same", 1) for item in "abc")),))
+    with pytest.raises(InputError, match="row 2, X_most"):
+        read("X_most,X_least\nSame,a\n", form)
+
+
+def test_a_filter_tells_007_from_7(read, form_of):
+    assert read("id,a,b,site\np,1,2,007\nq,1,2,7\n", form_of(2), where={"site": "007"}).value.ids == ("p",)
+
+
+@pytest.mark.parametrize("header", ['""', "Person ID"])
+def test_other_id_columns(read, form_of, header):
+    assert read(f"{header},a,b\nAnn,1,2\nBo,2,1\n", form_of(2)).value.ids == ("Ann", "Bo")
+
+
+def test_an_empty_row_among_numbered_respondents_is_named(read, form_of):
+    assert "The numbering passes over 1 empty row." in read("a,b\n1,2\n,\n2,1\n", form_of(2)).notes
+
+
 def test_answers_in_words(read, form_of):
     def words(text, form, **options):
         readings = tables.answers_in_words(form, read(text, form, **options).value, 0)
@@ -188,6 +255,12 @@ def ratings(text, form, **options):
 def test_raters_by_statements_either_way_round(form_of, text):
     value = ratings(text, form_of(3), categories=5).value
     assert (value.ids, value.items, value.answers.tolist()) == (("Ann", "Bo"), ("a", "b"), [[1, 4], [2, 0]])
+
+
+def test_numbered_raters_are_not_taken_for_numbered_items():
+    form, rows = named(X="1 2 3"), ",1,2\n1,1,2\n2,3,4\n3,5,5\n"
+    assert ratings("item" + rows, form, categories=5).value.answers.tolist() == [[1, 3, 5], [2, 4, 5]]
+    assert ratings("id" + rows, form, categories=5).value.answers.tolist() == [[1, 2], [3, 4], [5, 5]]
 
 
 def test_an_unknown_statement_is_listed(form_of):

@@ -110,6 +110,27 @@ def test_sheet_choice():
         bank(content, sheet="Other")
 
 
+@pytest.mark.parametrize("count", [6, 7])
+@pytest.mark.parametrize("counted", [True, False])
+def test_an_spss_file_is_read_in_parts(monkeypatch, tmp_path, count, counted):
+    import pandas
+    import pyreadstat
+
+    monkeypatch.setattr("forcedchoice.tables.spss.CELLS_AT_ONCE", 6)
+    values = [None, *range(1, count)]
+    frame = pandas.DataFrame({"id": [f"p{at}" for at in range(count)], "x": values})
+    pyreadstat.write_sav(frame, tmp_path / "x.sav", row_compress=True)
+    content = bytearray((tmp_path / "x.sav").read_bytes())
+    if not counted:
+        content[80:84] = b"\xff" * 4  # the header's number of rows
+    table = read_table(bytes(content))
+    expected = [["id", "x"], *([f"p{at}", str(value or "")] for at, value in enumerate(values))]
+    assert [table.row(index) for index in range(len(table.cells))] == expected
+    monkeypatch.setattr(limits, "MAX_CELLS", 10)
+    with pytest.raises(InputError, match="limit of 10 cells"):
+        read_table(bytes(content))
+
+
 def test_error_cells_are_not_taken_for_empty_ones():
     def fill(sheet):
         sheet.write_row(0, 0, ["item", "trait", "loading"])

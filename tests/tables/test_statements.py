@@ -70,11 +70,39 @@ def test_form_rows_may_come_in_any_order():
     assert [[s.item for s in block.statements] for block in form.blocks] == [["a", "b"], ["c", "b"]]
 
 
+def test_shuffled_rows_leave_the_order_of_blocks_to_their_names():
+    def form(*rows):
+        return convert(tables.form_from_table, FORM + "\n".join(rows)).value
+
+    a, b, c, d = "B2,1,a,T,1", "B2,2,b,U,1", "B10,1,c,V,1", "B10,2,d,U,1"
+    assert form(d, b, a, c) == form(a, b, c, d)
+    assert [block.name for block in form(c, a, d, b).blocks] == ["B10", "B2"]
+
+
+def test_a_tag_that_looks_like_a_correlation_stays_a_tag():
+    text = FORM.replace("\n", ",r_with_total\n") + "X,1,a,T,1,.4\nX,2,b,U,1,.5\n"
+    form = convert(tables.form_from_table, text).value
+    assert (form.correlations, form.statements[0].tags) == (None, {"r_with_total": ".4"})
+
+
+def test_positions_from_zero():
+    rows = "X,{},a,T,1\nX,{},b,U,1\n"
+    zero, one = (convert(tables.form_from_table, FORM + rows.format(at, at + 1)).value for at in (0, 1))
+    assert zero == one
+
+
+def test_one_item_with_two_wordings_is_pointed_out():
+    rows = "X,1,a,T,1,One\nX,2,b,U,1,Two\nY,1,a,T,1,Other\nY,2,b,U,1,two\n"
+    notes = convert(tables.form_from_table, FORM.replace("\n", ",text\n") + rows).notes
+    assert notes == ("Statement a has two wordings, but is fitted as one statement.",)
+
+
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [
         ("X,1,a,T,1\nX,1,b,U,1\n", [(3, "position")]),
         ("X,1,a,T,1\nX,3,b,U,1\n", [(2, "block")]),
+        ("X,0,a,T,1\nX,1,b,U,1\nY,1,c,T,1\nY,2,d,U,1\n", [(2, "block")]),
         ("X,1,a,T,1\n", [(2, "block")]),
         ("X,1,a,T,1\nX,2,b,U,\n", [(3, "keying")]),
         ("X,1,a,T,1\nX,2,b,U,1\nY,1,a,T,-1\nY,2,c,U,1\n", [(4, "item")]),
