@@ -58,8 +58,9 @@ def test_widening_finds_a_ridge_and_leaves_a_good_fit_alone():
     draws = random.normal(size=(4, 200, 40)) @ root.T
     assert widened(root, draws) == pytest.approx(root, abs=1e-6)
 
+    # The first parameter spreads six times wider and drags two others along. Given it, nothing changes.
     ridge = np.r_[1.5, -0.8, 0.8, np.zeros(37)]
-    better = widened(root, draws + random.normal(size=(4, 200, 1)) * ridge)
-    truth = np.column_stack([root, ridge])
+    truth = root + np.outer(ridge, root[0] / np.linalg.norm(root[0]))
+    better = widened(root, random.normal(size=(4, 200, 40)) @ truth.T)
     assert np.linalg.norm(np.linalg.solve(root, truth), 2) > 5
     assert np.linalg.norm(np.linalg.solve(better, truth), 2) < 1.3
