@@ -49,7 +49,7 @@ CELLS = [
 
 
 def is_hard(cell):
-    """Where replications differ most. A mean over 30 traits is steady after a few, so one such cell does."""
+    """Where replications differ most. Fits of 30 traits are slow, so one such cell stands for all."""
     return (cell.keying, cell.people) == ("equal", 300) and (cell.traits < 30 or cell.format == "pairs, 5")
 
 
@@ -103,7 +103,7 @@ def covered(values, errors, truth):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hard", type=int, default=20, help="replications of the hard cells")
-    parser.add_argument("--easy", type=int, default=3, help="replications of the other cells")
+    parser.add_argument("--easy", type=int, default=4, help="replications of the other cells")
     parser.add_argument(
         "--only", nargs="*", default=[], help="levels that a cell must have, such as triplets 300"
     )
@@ -114,10 +114,11 @@ def main():
             count = arguments.hard if is_hard(cell) else arguments.easy
             runs = list(pool.map(replicate, [cell] * count, range(count)))
             if cell == cells[0]:
-                header = [*Cell._fields, "fits", *runs[0]]
+                header = [*Cell._fields, "fits", *runs[0], "SE of reported - true"]
                 print(f"| {' | '.join(header)} |\n|{'---|' * len(header)}")
-            means = (f"{np.mean([run[name] for run in runs]):.3f}" for name in runs[0])
-            print(f"| {' | '.join([*map(str, cell), str(count), *means])} |", flush=True)
+            means = [f"{np.mean([run[name] for run in runs]):.3f}" for name in runs[0]]
+            error = np.std([run["reported - true"] for run in runs], ddof=1) / count**0.5
+            print(f"| {' | '.join([*map(str, cell), str(count), *means])} | {error:.3f} |", flush=True)
 
 
 if __name__ == "__main__":

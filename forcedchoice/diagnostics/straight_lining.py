@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from forcedchoice.arrays import Codes, Flags, Floats, Integers
-from forcedchoice.diagnostics.sample import Sample, batches
+from forcedchoice.diagnostics.sample import Sample
 from forcedchoice.thurstonian.design import Design
+from forcedchoice.thurstonian.straight_liners import block_codes, commonest_counts, longest_runs
 
 # Both limits also lie beyond all but this share of the model's own respondents.
 FALSE_FLAGS = 0.001
@@ -40,22 +40,5 @@ def _limit(usual: Integers) -> int:
 
 def _repeats(design: Design, answers: Codes) -> tuple[Integers, Integers, Integers]:
     """Each respondent's longest run, uses of their commonest answer, and blocks answered."""
-    starts, sizes = design.column_starts[:-1], np.diff(design.column_starts)
-    places = (3 ** (np.arange(design.columns) - np.repeat(starts, sizes))).astype(np.int16)
-    codes = np.concatenate(
-        [
-            np.add.reduceat(answers[rows] * places, starts, axis=1, dtype=np.int16)
-            for rows in batches(len(answers))
-        ]
-    ).T.copy()
-    return _longest_runs(codes), _longest_runs(np.sort(codes, axis=0)), np.count_nonzero(codes, axis=0)
-
-
-def _longest_runs(codes: NDArray[np.int16]) -> Integers:
-    """`codes` is (blocks, respondents), and 0 where skipped."""
-    last, run, longest = np.zeros((3, codes.shape[1]), np.int16)
-    for code in codes:
-        answered = code != 0
-        run = run * ((code == last) | ~answered) + answered
-        last, longest = np.where(answered, code, last), np.maximum(longest, run)
-    return longest.astype(np.int64)
+    codes = block_codes(design, answers)
+    return longest_runs(codes), commonest_counts(codes), np.count_nonzero(codes, axis=0)

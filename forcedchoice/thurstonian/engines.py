@@ -1,9 +1,12 @@
-"""The two engines, which take the same model and priors and give the same things back."""
+"""The two engines, which take the same model and priors and give the same things back.
 
-from dataclasses import dataclass
+Each calibrates on the respondents marked as `used`, and scores all of them.
+"""
+
+from dataclasses import dataclass, replace
 
 from forcedchoice.analysis import Progress, portion
-from forcedchoice.arrays import Codes
+from forcedchoice.arrays import Codes, Flags
 from forcedchoice.scores import Scores
 from forcedchoice.stan.report import SamplingReport
 from forcedchoice.thurstonian.design import Parameters
@@ -39,10 +42,11 @@ def fast(
     priors: Priors,
     ids: tuple[str, ...],
     answers: Codes,
+    used: Flags,
     options: FitOptions,
     progress: Progress,
 ) -> Found:
-    given = answers[answers.any(axis=1)]
+    given = answers[used]
     correlations = model.size - model.parts.correlations.start
     few = len(given) < max(FEW_RESPONDENTS, FEW_PER_CORRELATION * correlations)
     sampled = few if options.posterior == "auto" else options.posterior == "sampled"
@@ -65,22 +69,23 @@ def stan(
     priors: Priors,
     ids: tuple[str, ...],
     answers: Codes,
+    used: Flags,
     options: FitOptions,
     progress: Progress,
 ) -> Found:
     # cmdstanpy and pandas take a second to import.
     from forcedchoice.stan.sampling import sample
 
-    answered = answers.any(axis=1)
-    given = answers[answered]
+    given = answers[used]
     start = estimate(model, priors, given, options.seed, portion(progress, 0, 0.02))
+    priors = replace(priors, bank_people=start.bank_people)
     drawn = sample(model, priors, given, start, options, portion(progress, 0.02, 0.99))
     parameters, nearby = around_draws(model, drawn.vectors)
     allowance = Allowance.of(model.design, parameters, nearby, given, options.seed)
-    # The key scores those who answered nothing, and the draws everyone else.
+    # The draws score those who were calibrated on, and the key everyone else.
     scores = score_answers(model.design, parameters, allowance, ids, answers)
-    scores.values[answered], scores.errors[answered] = drawn.means, drawn.sds
-    scores.level_errors[answered] = drawn.level_sds
+    scores.values[used], scores.errors[used] = drawn.means, drawn.sds
+    scores.level_errors[used] = drawn.level_sds
     values, errors = report_draws(model, drawn.vectors)
     sampling = drawn.diagnostics
     return Found(

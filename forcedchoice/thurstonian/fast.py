@@ -25,6 +25,8 @@ MAX_PARAMETERS = 8000
 MAX_ROUNDS = 30
 # With this many answers a block for each parameter, probes would move nothing by a tenth of its error.
 PLENTY_PER_PARAMETER = 15
+# The answers set no upper limit on the x of a loading near 1, and longer probes would chase it away.
+LONGEST_PROBE = 0.5
 # The information is computed again once the parameters have moved this far.
 STALE_DISTANCE = 0.03
 # In standard errors: the largest move of a correlation, and the typical move, that count as standing still.
@@ -39,6 +41,7 @@ class Estimate:
     coefficients: Floats
     spread: float
     converged: bool
+    bank_people: float = 0.0
     draws: Floats | None = None  # (draws, parameters), if sampling followed
 
     @property
@@ -66,7 +69,13 @@ def estimate(
         points, converged = hamiltonian.sample(objective, point, root, seed, portion(progress, split, 1))
         draws = points[:, offset:]
     return Estimate(
-        point[offset:], root[offset:, offset:], point[:offset], objective.loadings.spread, converged, draws
+        point[offset:],
+        root[offset:, offset:],
+        point[:offset],
+        objective.loadings.spread,
+        converged,
+        objective.priors.bank_people,
+        draws,
     )
 
 
@@ -80,6 +89,7 @@ def _approximate(objective: Objective, seed: int, progress: Progress) -> tuple[F
 
     progress(0.0, "Finding starting values")
     point = informed_at = _start(objective)
+    progress(0.2, "Measuring the information")
     information = objective.information(point, seed)
     for turn in range(MAX_ROUNDS):
         progress(1 - 0.7 * 0.6**turn, f"Estimating parameters, round {turn + 1}")
@@ -88,9 +98,12 @@ def _approximate(objective: Objective, seed: int, progress: Progress) -> tuple[F
         if _distance(model, point[offset:], informed_at[offset:]) > STALE_DISTANCE:
             information += weight * (objective.information(point, seed) - information)
             informed_at = point
+        objective.priors = objective.priors.weighed_against(model.correlations(point[offset:]))
         objective.loadings.learn(point, _root(objective.curvature(point, information)), weight)
         root = _root(objective.curvature(point, information))
-        point, move = climb(partial(objective.average, signs @ root.T), point, root, 40)
+        probes = np.clip(signs @ root.T, -LONGEST_PROBE, LONGEST_PROBE)
+        top, move = climb(partial(objective.average, probes), point, root, 40)
+        point = top if turn < 6 else (point + top) / 2
         still = np.all(np.abs(move[is_correlation]) < SETTLED_CORRELATION)
         if converged := bool(still and np.mean(move**2) < SETTLED_TYPICAL**2):
             break
@@ -101,7 +114,9 @@ def _start(objective: Objective) -> Floats:
     """A few cheap steps from the prior's centre, with every trait pointing the way that its keys do."""
     model, priors, offset = objective.model, objective.priors, objective.offset
     loadings = np.tanh(priors.guides @ priors.coefficient_means)
-    vector = model.start(objective.answers, loadings, priors.bank_correlations)
+    correlations = 0.7 * priors.bank_correlations + 0.3 * np.eye(len(model.design.traits))
+    objective.priors = priors.weighed_against(correlations)
+    vector = model.start(objective.answers, loadings, correlations)
     point = np.concatenate([priors.coefficient_means, vector])
     typical_information = np.eye(model.size) * len(objective.answers) * objective.answered_share / 3
     scales = np.diag(objective.curvature(point, typical_information)) ** -0.5
@@ -123,7 +138,9 @@ def _distance(model: Model, vector: Floats, other: Floats) -> float:
 
 
 def _root(curvature: Floats) -> Floats:
-    factor, failed_at = dpotrf(curvature.T, overwrite_a=True)
-    if failed_at:
-        raise np.linalg.LinAlgError("The posterior's curvature is not positive definite.")
-    return np.asarray(dtrtri(factor, overwrite_c=True)[0])
+    """Where the answers say nothing, rounding can outweigh the prior. A small ridge then mends that."""
+    for ridge in 0, *np.logspace(-6, 0, 7):
+        factor, failed_at = dpotrf(curvature + np.diag(ridge * np.abs(np.diag(curvature))), overwrite_a=True)
+        if not failed_at:
+            return np.asarray(dtrtri(factor, overwrite_c=True)[0])
+    raise InputError("These answers cannot be fitted: they show no pattern that the model can follow.")

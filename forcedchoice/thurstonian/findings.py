@@ -1,6 +1,7 @@
 """What a test developer must know before trusting a fit, in plain words."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from forcedchoice.thurstonian.design import Design
 from forcedchoice.thurstonian.estimates import Reported
 
 SMALL_SAMPLE = 150
+MOSTLY_NOISE = 0.25
 CLEAR = 2.0  # in standard errors
 
 
@@ -53,6 +55,11 @@ def about_answers(
 
 def about_keys(design: Design, values: Reported, errors: Reported, bank: Floats | None) -> Iterator[str]:
     """`bank` holds the trait correlations that the form carries."""
+    if torn := [s.item for s in design.statements if s.key * (s.loading or 0) < -0.1]:
+        yield (
+            f"The form gives these statements a keying and a loading of opposite signs: {listed(torn)}. The "
+            "keying was followed. Where that is wrong for a whole trait, its scores are mirrored."
+        )
     against = contradicts_key(design, values, errors)
     if items := [
         statement.item for statement, wrong in zip(design.statements, against, strict=True) if wrong
@@ -74,7 +81,26 @@ def about_keys(design: Design, values: Reported, errors: Reported, bank: Floats 
             )
 
 
+def about_sides(design: Design, values: Reported, straight_liners: Sequence[str]) -> Iterator[str]:
+    if straight_liners:
+        yield (
+            f"These respondents gave one answer to nearly every block: {listed(straight_liners)}. They were "
+            "left out of the calibration. They have scores, but do not rely on them."
+        )
+    keyed = design.differences @ design.keys[design.slot_statements] == 0
+    banked = np.nan_to_num(np.array([statement.loading for statement in design.statements], dtype=float))
+    rises = (design.differences @ (values.loadings - banked)[design.slot_statements])[keyed]
+    if len(rises) > 5 and abs(rises.mean()) > max(0.1, 5 * rises.std() / len(rises) ** 0.5):
+        yield (
+            f"In most blocks the {'later' if rises.mean() > 0 else 'earlier'} statement has the higher "
+            "loading. Unless the form was built that way, some people's liking for a position is being read "
+            "as their overall level, and the reliabilities are too high. Switch aberrant respondents off."
+        )
+
+
 def about_scores(scores: Scores) -> Iterator[str]:
+    if noise := list(compress(scores.traits, scores.reliabilities < MOSTLY_NOISE)):
+        yield f"These traits' scores are mostly noise, with reliability under {MOSTLY_NOISE}: {listed(noise)}."
     if scores.ipsative:
         yield (
             "These scores are largely ipsative: the form cannot separate people's overall level "

@@ -3,11 +3,9 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from itertools import compress
 
 from forcedchoice.analysis import Progress, silent, versions
-from forcedchoice.arrays import Codes
 from forcedchoice.bank import Statement
 from forcedchoice.compiling import single_threaded_algebra
 from forcedchoice.errors import InputError, listed
@@ -17,6 +15,7 @@ from forcedchoice.scores import Scores
 from forcedchoice.stan.limits import check_stan_size
 from forcedchoice.stan.toolchain import require_cmdstan
 from forcedchoice.thurstonian import engines, findings
+from forcedchoice.thurstonian.checks import MIN_RESPONDENTS, check_design
 from forcedchoice.thurstonian.design import Design
 from forcedchoice.thurstonian.estimates import Reported, report_normal
 from forcedchoice.thurstonian.fast import estimate
@@ -25,9 +24,7 @@ from forcedchoice.thurstonian.model import Model
 from forcedchoice.thurstonian.options import FitOptions
 from forcedchoice.thurstonian.priors import Priors
 from forcedchoice.thurstonian.result import Fit, Record
-
-MIN_RESPONDENTS = 20
-MAX_TRAITS = 50
+from forcedchoice.thurstonian.straight_liners import straight_liners
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +50,17 @@ def fit(
     model, bank = Model(design), form.correlations.matrix(form.traits) if form.correlations else None
     priors = Priors.of(model, options.prior == "bank", bank if options.prior == "bank" else None)
     engine = engines.stan if options.engine == "stan" else engines.fast
-    found = engine(model, priors, responses.ids, answers, options, progress)
+    liners = straight_liners(model, answers, options.seed)
+    used = answers.any(axis=1) & ~liners
+    if used.sum() < MIN_RESPONDENTS:
+        raise InputError(
+            f"Only {used.sum()} respondents varied their answers, and a fit needs {MIN_RESPONDENTS}. "
+            "The others gave one answer to nearly every block."
+        )
+    found = engine(model, priors, responses.ids, answers, used, options, progress)
     warnings = (
         *found.warnings,
+        *findings.about_sides(design, found.values, list(compress(responses.ids, liners))),
         *findings.about_scores(found.scores),
         *findings.about_keys(design, found.values, found.errors, bank),
         *findings.about_answers(form, design, answers, options.exclude_blocks, found.scores),
@@ -92,7 +97,7 @@ def check(form: Form, responses: Responses, options: FitOptions) -> Responses:
         raise InputError("Graded answers need a form of pairs alone.")
     responses = responses.without(options.exclude_ids)
     design = Design.of_form(form, responses.categories)
-    _check_design(design, without_blocks(form, responses, options.exclude_blocks))
+    check_design(design, without_blocks(form, responses, options.exclude_blocks), options.prior == "bank")
     if options.engine == "stan":
         check_stan_size(responses.answers.size, Model(design).size)
         require_cmdstan()
@@ -105,29 +110,9 @@ def fit_ratings(
 ) -> RatingFit:
     """Each statement loads on its own trait. `ratings` has one column for each statement, in their order."""
     design = Design.of_ratings(statements, ratings.categories)
-    _check_design(design, ratings.answers)
+    check_design(design, ratings.answers, False)
     model = Model(design)
     given = ratings.answers[ratings.answers.any(axis=1)]
     found = estimate(model, Priors.of(model, False, None), given, seed, progress)
     scores = score_answers(design, model.parameters(found.vector), None, ratings.ids, ratings.answers)
     return RatingFit(*report_normal(model, found.vector, found.root), scores, found.converged)
-
-
-def _check_design(design: Design, answers: Codes) -> None:
-    if len(design.traits) > MAX_TRAITS:
-        raise InputError(f"There are {len(design.traits)} traits, and the limit is {MAX_TRAITS}.")
-    if clash := [trait for trait in design.traits if trait == "id" or f"{trait}_se" in design.traits]:
-        raise InputError(f"Rename trait {clash[0]}: two columns of the scores would have the same name.")
-    if (people := int(answers.any(axis=1).sum())) < MIN_RESPONDENTS:
-        raise InputError(
-            f"A fit needs answers from at least {MIN_RESPONDENTS} respondents, and has {people}."
-        )
-    answered = (
-        design.statement_sums @ np.asarray(design.answered_blocks(answers).any(axis=0))[design.slot_blocks]
-    )
-    for index, trait in enumerate(design.traits):
-        own = design.statement_traits == index
-        if not design.keys[own].any():
-            raise InputError(f"Trait {trait} has no direction. Give its statements a keying or a loading.")
-        if not answered[own].any():
-            raise InputError(f"Trait {trait} cannot be scored: none of its statements has an answer.")

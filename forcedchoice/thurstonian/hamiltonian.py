@@ -70,9 +70,9 @@ def _chain(
         acceptance = np.exp(min(gain, 0))
         if random.random() < acceptance:
             position, value, gradient = moved, new_value, new_gradient
-        if iteration < WARMUP:
-            step *= np.exp(0.3 * (acceptance - TARGET_ACCEPTANCE))
-        else:
+        # Tuning fades but never stops, because a falling spread calls for shorter steps.
+        step *= np.exp(0.3 * min(1, WARMUP / (iteration + 1)) * (acceptance - TARGET_ACCEPTANCE))
+        if iteration >= WARMUP:
             kept.append((position, gradient, acceptance))
         if chain == 0:
             progress((iteration + 1) / (WARMUP + DRAWS), "Sampling the parameters")

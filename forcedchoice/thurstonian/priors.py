@@ -1,6 +1,6 @@
 """The priors, which both engines share. Each is stated on the unconstrained vector of `model.py`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,9 +27,10 @@ THRESHOLD_SD = 3.0
 # large factors that traits share, and it keeps R well away from singular. It is tilted by
 # (sum(R)/traits)^GENERAL_POWER, because traits in their desirable direction tend to correlate positively.
 # Where the bank has correlations B it is also multiplied by det(R)^(n/2) exp(-n/2 trace(R B⁻¹)), whose mode
-# is B. Banks come from other samples and formats, so they count as only n people.
+# is B. Banks come from other samples and formats, so n is at most BANK_PEOPLE, and less where the answers
+# disagree with B.
 GENERAL_POWER = 0.75
-BANK_PEOPLE = 30.0
+BANK_PEOPLE = 20.0
 
 
 def wishart_degrees(traits: int) -> float:
@@ -65,6 +66,15 @@ class Priors:
             np.eye(traits) if correlations is None else correlations,
             0.0 if correlations is None else BANK_PEOPLE,
         )
+
+    def weighed_against(self, correlations: Floats) -> "Priors":
+        """With the bank counting as the number of people whose correlations would be this far from it."""
+        if not self.bank_people or len(correlations) == 1:
+            return self
+        ratio = np.linalg.solve(self.bank_correlations, correlations)
+        distance = np.trace(ratio) - np.linalg.slogdet(ratio)[1] - len(ratio)
+        people = len(ratio) * (len(ratio) - 1) / 2 / max(distance, 1e-9)
+        return replace(self, bank_people=float(min(people, BANK_PEOPLE)))
 
     def of_correlations(self, correlations: Floats) -> tuple[float, Floats]:
         """R's log density on the vector, and its gradient G in the likelihood's form of moments, 2 R G R."""

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from forcedchoice.bank import Correlations
+from forcedchoice.bank import Correlations, Statement
 from forcedchoice.errors import InputError
 from forcedchoice.form import Block, Form
 from forcedchoice.simulation import SimulationOptions, random_form, simulate
@@ -182,6 +182,59 @@ def test_empty_categories_and_blocks_answered_alike_give_a_sound_fit(form):
     assert result.scores.errors[5] == pytest.approx(1)
 
 
+def test_straight_liners_are_scored_but_do_not_bend_the_calibration():
+    form = random_form(32, 2, 4)
+    responses = answers_to(form, 300)[0]
+    answers = responses.answers.copy()
+    answers[:15] = np.resize([1, 5, 2], 15)[:, None]
+    result = fit(form, replace(responses, answers=answers), KEYS_ALONE)
+    honest = fit(form, responses.keep(np.arange(300) >= 15), KEYS_ALONE)
+    assert warned(result, "one answer to nearly every block: 1, 2, 3", "7 more")
+    assert result.scores.values[15:] == pytest.approx(honest.scores.values, abs=1e-4)
+
+
+def test_honest_people_whom_the_layout_makes_repeat_themselves_are_kept():
+    statements = [Statement(f"s{n}", "AB"[n % 2], loading=0.75) for n in range(40)]
+    form = Form(tuple(Block(f"b{n}", tuple(statements[n : n + 2])) for n in range(0, 40, 2)))
+    assert not warned(fit(form, answers_to(form, categories=2)[0]), "one answer")
+
+
+def test_a_liking_for_one_side_is_noticed():
+    form = random_form(40, 2, 4)
+    responses = answers_to(form, categories=9)[0]
+    leaning = np.random.default_rng(1).integers(-2, 3, (400, 1))
+    answers = np.clip(responses.answers + leaning, 1, 9).astype(np.int8)
+    assert warned(fit(form, replace(responses, answers=answers), KEYS_ALONE), "liking for a position")
+
+
+def test_random_answers_are_called_noise():
+    form = random_form(32, 2, 4)
+    responses = answers_to(form, 300, categories=2)[0]
+    noise = np.random.default_rng(1).integers(1, 3, responses.answers.shape, dtype=np.int8)
+    assert warned(fit(form, replace(responses, answers=noise), KEYS_ALONE), "mostly noise")
+
+
+def test_wrong_bank_correlations_lose_their_weight(form, fitted):
+    wrong = replace(form, correlations=Correlations.from_matrix(form.traits, 0.05 * np.eye(3) + 0.95))
+    found = fit(wrong, answers_to(form)[0]).record.values.correlations
+    assert found == pytest.approx(fitted.record.values.correlations, abs=0.05)
+
+
+def test_a_keying_against_the_bank_s_loading_is_named(form):
+    block = form.blocks[0]
+    torn = replace(block.statements[0], keying=-block.statements[0].keying)
+    changed = replace(form, blocks=(Block(block.name, (torn, block.statements[1])), *form.blocks[1:]))
+    assert warned(fit(changed, answers_to(form)[0]), "opposite signs: S1.")
+
+
+def test_one_equally_keyed_trait_needs_its_loadings_for_a_direction():
+    form = random_form(30, 2, 1)
+    responses, truth = answers_to(form)
+    assert validity(fit(form, responses).scores, truth) > 0.5
+    with pytest.raises(InputError, match="Nothing fixes the direction of trait T1"):
+        fit(form, responses, KEYS_ALONE)
+
+
 def test_reused_statements_share_one_loading(form):
     pool = form.statements[:20]
     reused = Form(
@@ -230,6 +283,7 @@ def test_what_cannot_be_fitted_is_refused_with_its_cause(form, fitted):
             "no block to switch off named B99",
         ),
         (lambda: fit(form, responses, FitOptions(exclude_blocks=with_first)), "Trait T1 cannot be scored"),
+        (lambda: fit(form, replace(responses, answers=0 * responses.answers + 3)), "same answers"),
         (lambda: fit(random_form(8, 2, 3), responses), "another form"),
         (lambda: score(fitted.key, answers_to(form, categories=7)[0]), "7 categories, but the fit had 5"),
     ):
