@@ -3,10 +3,9 @@
 import math
 from dataclasses import dataclass
 
+from forcedchoice.diagnostics.dashboard import Z_95
 from forcedchoice.normed_key import NormedScores
 from forcedchoice.norms import Norms
-
-Z_95 = 1.96
 
 
 @dataclass(frozen=True)
