@@ -1,9 +1,10 @@
 """False flags and power of DFIT, on simulated groups that really differ in their traits.
 
-python -m benchmarks.dfit_flags [--scale 0.1] [--only TEXT]
+python -m benchmarks.dfit_flags [--scale 0.1] [--only PATTERN]
 """
 
 import argparse
+import re
 import time
 from collections.abc import Callable
 from functools import partial
@@ -83,6 +84,7 @@ def blocks(
     negative: float,
     biased: int = 0,
     twice: bool = False,
+    faking: bool = False,
 ) -> Trial:
     """Five traits. The focal group's means differ by up to half an SD, and its SDs by up to a fifth.
 
@@ -93,7 +95,7 @@ def blocks(
     key = true_key(form, 5 if size == 2 else 2)
     design, first = key.design, simulation.draw_traits(key, people, random)
     second = first if twice else simulation.draw_traits(key, people, random)
-    second = second * [1.2, 1, 0.8, 1.1, 1] + [0.5, 0.3, 0, -0.3, 0.5]
+    second = second if faking else second * [1.2, 1, 0.8, 1.1, 1] + [0.5, 0.3, 0, -0.3, 0.5]
     pulls = np.zeros(len(design.slot_blocks))
     spreads = np.sqrt(np.diag(design.difference_covariance(key.parameters)))
     pulls[design.slot_starts[:biased]] = SHIFT * spreads[design.column_starts[:biased]]
@@ -108,7 +110,9 @@ def blocks(
         person=np.tile(np.arange(people), 2),
     )
     person = "person" if twice else None
-    options = BlockOptions(group="group", reference="0", person=person, seed=int(random.integers(2**31)))
+    options = BlockOptions(
+        group="group", reference="0", person=person, faking=faking, seed=int(random.integers(2**31))
+    )
     return compare_blocks(keys_alone(form), responses, options).contrasts[0], np.arange(count) < biased
 
 
@@ -132,6 +136,11 @@ CONDITIONS: list[tuple[str, int, Callable[[np.random.Generator], Trial]]] = [
     ("10 quads, 1,000 a group", 40, partial(blocks, people=1000, size=4, negative=0.25)),
     ("30 pairs, equally keyed, 4 shifted", 25, partial(blocks, people=1000, size=2, negative=0, biased=4)),
     ("15 triplets, 2 shifted", 25, partial(blocks, people=1000, size=3, negative=0.25, biased=2)),
+    (
+        "30 pairs, 500 people told to fake, who do not",
+        40,
+        partial(blocks, people=500, size=2, negative=0, twice=True, faking=True),
+    ),
 ]
 
 
@@ -146,7 +155,7 @@ def figures(contrast: Contrast, biased: Flags) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="Multiplies the number of runs.")
-    parser.add_argument("--only", default="", help="Run the conditions whose names hold this.")
+    parser.add_argument("--only", default="", help="Run the conditions whose names match this pattern.")
     arguments = parser.parse_args()
     print(
         "Means ± Monte Carlo errors. Both error rates are nominally .05, the second at most. With no DIF, the"
@@ -157,7 +166,7 @@ def main() -> None:
     )
     print("|---|---|---|---|---|---|---|")
     for number, (name, planned, trial) in enumerate(CONDITIONS):
-        if arguments.only not in name:
+        if not re.search(arguments.only, name):
             continue
         runs, started = max(round(planned * arguments.scale), 2), time.process_time()
         found = np.array([figures(*trial(np.random.default_rng([number, run]))) for run in range(runs)])

@@ -19,6 +19,7 @@ class StartForm(OptionsForm[Model]):
 
     def __init__(self, *args: Any, columns: Sequence[str] = (), **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.order_fields(self.field_order)
         for name, more in (("group", ()), ("ratee", ()), ("person", ("id",))):
             if name in self.fields:
                 choices = [(column, column) for column in dict.fromkeys([*more, *columns])]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import messages
 from django.http import FileResponse, HttpResponse
@@ -42,12 +42,12 @@ def new(request: UserRequest, project_id: int) -> HttpResponse:
         "tables": ParameterTable.objects.defer("content"),
         "fits": Fit.objects.filter(summary__isnull=False).only("name"),
     }
-    context = {name: rows.filter(project=project)[:SOURCES_SHOWN] for name, rows in sources.items()}  # type: ignore[attr-defined]
+    context = {name: rows.filter(project=project)[:SOURCES_SHOWN] for name, rows in sources.items()}
     return render(request, "comparisons/new.html", context)
 
 
 def scale(request: UserRequest, pk: int, model: type[RatingSet] | type[Pilot]) -> HttpResponse:
-    source: RatingSet | Pilot = get_object(request, model, pk, _role(request))  # type: ignore[misc]
+    source = cast("RatingSet | Pilot", get_object(request, model, pk, _role(request)))
     ratings = source.load()
     form = ScaleForm(posted(request), columns=list(ratings.extras), initial=_earlier(request))
     return _start_page(
@@ -127,7 +127,7 @@ def delete(request: UserRequest, pk: int) -> HttpResponse:
 
 
 def delete_data(request: UserRequest, pk: int, model: type[RatingSet] | type[ParameterTable]) -> HttpResponse:
-    row: RatingSet | ParameterTable = get_object(request, model, pk, Role.EDITOR)  # type: ignore[misc]
+    row = get_object(request, model, pk, Role.EDITOR)
     if request.method == "POST":
         row.delete()
         messages.success(request, f"“{row}” has been deleted.")

@@ -6,8 +6,7 @@ import sys
 from pathlib import Path
 
 from fcweb.commands.common import Model, add_options, add_output_folder, progress_bar, read_options
-from fcweb.commands.inputs import _read as read_file
-from fcweb.commands.inputs import read_form, read_responses
+from fcweb.commands.inputs import read_file, read_form, read_responses
 from forcedchoice.dfit.export import summary_of, tables_of
 from forcedchoice.dfit.options import BlockOptions, ParameterOptions, ScaleOptions
 from forcedchoice.dfit.parameter_tables import compare_tables

@@ -23,11 +23,11 @@ def ncdif_against_cutoffs(contrast: Contrast) -> go.Figure:
         if own := [unit for unit in contrast.units if _verdict(unit) == verdict]:
             x, y = style.labels(unit.name for unit in own), [unit.ncdif for unit in own]
             traces.append(go.Bar(x=x, y=y, name=verdict, marker_color=colour, yhoverformat=".4f"))
-    cutoffs = {"Fixed cutoff": ([unit.fixed_cutoff for unit in contrast.units], "circle-open", style.MUTED)}
+    cutoffs = {"Fixed cutoff": ([unit.fixed_cutoff for unit in contrast.units], "circle", "white")}
     if contrast.replicated:
         cutoffs["Replication cutoff"] = [unit.cutoff for unit in contrast.units], "diamond", style.INK
     for name, (values, symbol, colour) in reversed(cutoffs.items()):
-        marker = {"symbol": symbol, "color": colour, "size": 6}
+        marker = {"symbol": symbol, "color": colour, "size": 6, "line": {"color": style.INK, "width": 1}}
         traces.append(
             go.Scatter(x=names, y=values, name=name, mode="markers", marker=marker, yhoverformat=".4f")
         )

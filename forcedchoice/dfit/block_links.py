@@ -138,7 +138,7 @@ class BlockLink:
                 continue
             efficient = -followers[entries]
             efficient[np.arange(len(own)), own] = 1
-            steps.append(np.linalg.solve(efficient @ curvature[:, own], efficient))
+            steps.append(np.asarray(np.linalg.solve(efficient @ curvature[:, own], efficient), float))
             point[own] = steps[-1] @ gradient
             point[entries] += point[own] @ efficient[:, entries]
         return np.vstack(steps), point

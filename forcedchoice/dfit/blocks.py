@@ -14,7 +14,7 @@ from forcedchoice.dfit.contrast import contrast_of, curves, telling_columns
 from forcedchoice.dfit.groups import Group
 from forcedchoice.dfit.indices import Linked
 from forcedchoice.dfit.options import BlockOptions
-from forcedchoice.dfit.purification import given_anchors, purify
+from forcedchoice.dfit.purification import given_anchors, purify, unlinked
 from forcedchoice.dfit.report import Contrast, Curves, Report, Trait
 from forcedchoice.dfit.two_groups import TwoGroups
 from forcedchoice.errors import InputError, listed
@@ -31,6 +31,11 @@ FEWEST_ANSWERS = 20
 FEWEST_BLOCKS = 3
 # A trait whose focal mean has a larger standard error is called poorly linked.
 LOOSE_MEAN = 0.25
+MOSTLY = 0.8
+FAKING_AS_TRAITS = (
+    "Faking that lifts all of a trait's blocks cannot be told from a higher trait, so it shows in the means "
+    "and the score shifts. DIF is only what remains."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +90,14 @@ def _compare(
     first, second = responses.answers[reference.rows], responses.answers[focal.rows]
     start = estimate(model, Priors.of(model, True, None), first, options.seed, portion(progress, 0, 0.3))
     progress(0.3, f"Linking group {focal.name}")
-    clusters = data.clusters and (data.clusters.keep(reference.rows), data.clusters.keep(focal.rows))
+    clusters = (data.clusters.keep(reference.rows), data.clusters.keep(focal.rows)) if data.clusters else None
     link = BlockLink(units, TwoGroups(model, start.vector, first, second, options.seed), clusters)
-    purified = purify(units, link.link, options)
+    # A link would take much of the faking for a rise in the traits, which the same people cannot have had.
+    pairs = len(same_people(responses, options.person, reference, focal)[0]) if options.person else 0
+    same_traits = options.faking and not options.anchors and pairs >= MOSTLY * max(len(first), len(second))
+    if options.faking and not same_traits:
+        warnings.append(FAKING_AS_TRAITS)
+    purified = (unlinked if same_traits else purify)(units, link.link, options)
     linked = purified.linked
     progress(0.7, "Finding the effect on the scores")
     effects, errors = link.score_effects(purified.verdicts.flagged), link.mean_errors

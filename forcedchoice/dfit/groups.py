@@ -47,7 +47,7 @@ def column(answers: Answers, name: str) -> tuple[str, ...]:
 def numbered(cells: Sequence[str]) -> tuple[Integers, list[str]]:
     """Each row's value as a number, or NOBODY if empty, and the values. 1 and 1.0 are one, as are A and a."""
     numbers: dict[str | float, int] = {}
-    names, of_text = [], {}
+    names, of_text = list[str](), {}
     for text in Counter(cells):
         said = meaning(text)
         if said not in NO_VALUE and said not in numbers:

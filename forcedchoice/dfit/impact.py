@@ -83,7 +83,7 @@ def _criterion(responses: Responses, name: str, missing: tuple[float, ...]) -> F
 
 
 def _interval(value: float, error: float) -> Floats:
-    return value + Z * error * np.array([0, -1, 1])
+    return np.array([value, value - Z * error, value + Z * error])
 
 
 def _estimate(values: Floats) -> Estimate:
@@ -129,7 +129,7 @@ def _impact(
         rate=rates[1],
         reference_rate=rates[0],
         ratio=ratio,
-        p_value=float(fisher_exact([passed, sizes - passed]).pvalue),
+        p_value=float(fisher_exact(np.array([passed, sizes - passed])).pvalue),
         # The rule holds each group to the one that is selected most, which need not be the reference.
         adverse=bool(rates.min() < FOUR_FIFTHS * rates.max()),
     )

@@ -10,9 +10,8 @@ from forcedchoice.dfit.groups import places
 from forcedchoice.dfit.indices import Units
 from forcedchoice.dfit.linking import Pair, density_of, independent
 from forcedchoice.dfit.options import ParameterOptions
-from forcedchoice.dfit.purification import Purified, given_anchors, purify
+from forcedchoice.dfit.purification import given_anchors, purify, unlinked
 from forcedchoice.dfit.rating_pairs import rating_contrast
-from forcedchoice.dfit.replication import flag_units
 from forcedchoice.dfit.report import Parameters, Report
 from forcedchoice.errors import InputError, listed
 from forcedchoice.graded.fitting import LOGISTIC_SCALE, NODES
@@ -58,12 +57,7 @@ def compare_tables(
             _root(pair.focal, options.focal_size, random),
         )
         pair = replace(pair, roots=independent(*roots))
-    if options.linked:
-        none = np.zeros(len(reference.items), bool)
-        linked = pair.link(none)
-        purified = Purified(linked, flag_units(linked, options), none, (), "unlinked")
-    else:
-        purified = purify(pair.units, pair.link, options)
+    purified = (unlinked if options.linked else purify)(pair.units, pair.link, options)
     contrast = rating_contrast(
         pair,
         purified,

@@ -37,6 +37,13 @@ def given_anchors(units: Units, options: FlagOptions) -> Flags | None:
     return anchors
 
 
+def unlinked(units: Units, link: Callable[[Flags], Linked], options: FlagOptions) -> Purified:
+    """For groups that are on one scale already."""
+    none = np.zeros(len(units.names), bool)
+    linked = link(none)
+    return Purified(linked, flag_units(linked, options), none, (), "unlinked")
+
+
 def purify(units: Units, link: Callable[[Flags], Linked], options: FlagOptions) -> Purified:
     given = given_anchors(units, options)
     anchors = np.ones(len(units.names), bool) if given is None else given

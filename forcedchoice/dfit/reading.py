@@ -59,7 +59,7 @@ def _numbered_columns(records: Records) -> list[str]:
             runs[stem[1]].append(column)
     zero_based = {}
     for name, columns in runs.items():
-        cells = records.table.cells[np.ix_(records.indices, columns)]
+        cells = records.table.cells[records.indices[:, None], columns]
         zeros = [cell for cell in np.unique(cells) if number(records.table.texts[cell]) == 0]
         zero_based[name] = np.isin(cells, zeros).mean() > 0.02
     longest = max(runs, key=lambda name: len(runs[name]), default=None)

@@ -51,7 +51,7 @@ def prepare(ratings: Ratings, options: ScaleOptions) -> Prepared:
     if not MIN_ITEMS <= len(names) <= MAX_ITEMS:
         raise InputError(f"A scale needs {MIN_ITEMS} to {MAX_ITEMS} items, and this one has {len(names)}.")
     ratings = replace(ratings, items=names, answers=ratings.answers[:, [*map(ratings.items.index, names)]])
-    ratings = ratings.keep(ratings.answers.any(axis=1))
+    ratings = ratings.keep(ratings.answers.max(axis=1) > 0)
     if len(ratings.ids) < groups.SMALLEST_GROUP:
         raise InputError(f"The model needs {groups.SMALLEST_GROUP} respondents, and has {len(ratings.ids)}.")
     given_anchors(Units.of_scale(names, np.full(len(names), ratings.categories)), options)
@@ -97,11 +97,12 @@ def analyse_scale(
     )
     contrasts = []
     for number, focal in enumerate(data.focal):
-        progress(0.3 + 0.7 * number / len(data.focal), f"Comparing group {focal.name}")
+        progress(0.1 + 0.9 * number / len(data.focal), f"Comparing group {focal.name}")
         contrasts.append(_compare(data, data.reference or focal, focal, options))
-    raters = clusters and describe_raters(
-        ratings.answers[:, coding.kept], clusters, fit, root, coding, options, portion(progress, 0.1, 1)
-    )
+    raters = None
+    if clusters:
+        given = ratings.answers[:, coding.kept]
+        raters = describe_raters(given, clusters, fit, root, coding, options, portion(progress, 0.1, 1))
     report = Report(
         options=options.model_dump(mode="json"),
         notes=tuple(data.notes),

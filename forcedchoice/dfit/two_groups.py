@@ -120,8 +120,12 @@ class TwoGroups:
         return value, self._joined(*gradients) - self.precisions * away
 
     def fit(self, anchors: Flags) -> Flags:
-        """Moves to the best point with these anchors, and returns which of its entries were free."""
+        """Moves to the best point with these anchors, and returns which of its entries were free.
+
+        With no anchors, both groups are taken to have the same distribution of traits.
+        """
         free = np.ones(len(self.point), bool)
+        free[self.model.size : self.offset] = free[self.offset + len(self.owners) :] = anchors.any()
         free[self.offset + np.flatnonzero(anchors[self.owners])] = False
         self.point[~free] = 0
 

@@ -37,7 +37,7 @@ class Coding:
         counts = np.array([category_counts(answers, categories) for answers in groups])
         enough = counts.min(axis=0) >= fewest
         codes = np.maximum(np.cumsum(enough, axis=1), 1)
-        coding = cls(tuple(names), np.pad(codes, ((0, 0), (1, 0))).astype(np.int8), counts.any(axis=0))
+        coding = cls(tuple(names), np.pad(codes, ((0, 0), (1, 0))).astype(np.int8), counts.sum(axis=0) > 0)
         if len(coding.items) < MIN_ITEMS:
             raise InputError(
                 f"A scale needs {MIN_ITEMS} items on which people differ. These have under two categories "

@@ -44,7 +44,7 @@ def two_groups():
 
 @pytest.fixture
 def form_of():
-    """Four traits, and blocks of the given sizes. Only the first block's statements differ in desirability."""
+    """Four traits, and blocks of the given sizes. Only the first block has a desirability gap."""
 
     def make(sizes):
         random, blocks = np.random.default_rng(0), []

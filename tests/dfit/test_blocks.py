@@ -67,6 +67,8 @@ def test_the_same_people_honest_and_faking(form_of):
     options = BlockOptions(group="condition", reference="honest", faking=True, person="person")
     contrast = compare_blocks(form, shuffled, options).contrasts[0]
     found = contrast.conditions
+    assert contrast.ending == "unlinked" and not any(trait.mean for trait in contrast.traits)
+    assert contrast.traits[1].effect == pytest.approx(found.traits[1].shift, abs=0.1)
     assert contrast.clustered and found.pairs == 300 and contrast.units[0].matters
     assert found.traits[1].shift > 0.1 and found.traits[0].shift < -0.1
     assert all(0.6 < trait.stability < trait.honest_reliability + 0.1 for trait in found.traits)

@@ -157,7 +157,7 @@ def test_commands_on_a_form(tmp_path, monkeypatch, twice, rows_of):
     write_table({**response_columns(form, both, "graded"), "id": honest.ids * 2}, tmp_path / "both.csv")
     write_table(response_columns(form, honest, "graded"), tmp_path / "honest.csv")
     for command in (
-        "dfit both.csv --form form.csv --layout graded --group condition --reference 1 --person id --out dfit",
+        "dfit both.csv --form form.csv --layout graded --group condition --person id --out dfit",
         "fit form.csv honest.csv --layout graded --out fit",
         "impact fit honest.csv --group sex --criteria sales --out use",
     ):
