@@ -100,7 +100,7 @@ def about_sides(design: Design, values: Reported, straight_liners: Sequence[str]
 
 def about_scores(scores: Scores) -> Iterator[str]:
     if noise := list(compress(scores.traits, scores.reliabilities < MOSTLY_NOISE)):
-        yield f"These traits' scores are mostly noise, with reliability under {MOSTLY_NOISE}: {listed(noise)}."
+        yield f"These traits' scores are mostly noise (reliability under {MOSTLY_NOISE}): {listed(noise)}."
     if scores.ipsative:
         yield (
             "These scores are largely ipsative: the form cannot separate people's overall level "
