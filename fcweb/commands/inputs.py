@@ -56,7 +56,7 @@ def read_responses(
     """`categories` are those of a frozen fit. They hold unless `--categories` is given."""
     options = read_options(arguments, ResponseOptions)
     path = arguments.responses
-    imported = _read(path, options, lambda t: tables.responses_from_table(t, form, options, categories))
+    imported = read_file(path, options, lambda t: tables.responses_from_table(t, form, options, categories))
     # A reversed coding mirrors every score and shows in no statistic, so say how one answer was understood.
     person = tables.fullest_respondent(imported.value)
     block, verdicts = next(r for r in tables.answers_in_words(form, imported.value, person) if r.verdicts)
@@ -67,7 +67,7 @@ def read_responses(
 
 def read_ratings(arguments: argparse.Namespace, statements: Sequence[Statement]) -> Imported[Ratings]:
     options = read_options(arguments, RatingOptions)
-    return _read(
+    return read_file(
         arguments.ratings, options, lambda table: tables.ratings_from_table(table, statements, options)
     )
 
@@ -97,15 +97,19 @@ def _read_statements(
     arguments: argparse.Namespace, file: str, convert: Callable[[Table, TableOptions], Imported[Statements]]
 ) -> Statements:
     options = _options_for(arguments, file)
-    value = _read(getattr(arguments, file), options, lambda table: convert(table, options)).value
+    value = read_file(getattr(arguments, file), options, lambda table: convert(table, options)).value
     if arguments.correlations is None:
         return value
     own = _options_for(arguments, "correlations")
-    found = _read(arguments.correlations, own, lambda t: tables.correlations_from_table(t, own, value.traits))
+    found = read_file(
+        arguments.correlations, own, lambda t: tables.correlations_from_table(t, own, value.traits)
+    )
     return replace(value, correlations=found.value)
 
 
-def _read(path: Path, options: ReadOptions, convert: Callable[[Table], Imported[Value]]) -> Imported[Value]:
+def read_file(
+    path: Path, options: ReadOptions, convert: Callable[[Table], Imported[Value]]
+) -> Imported[Value]:
     try:
         imported = convert(tables.read_table(path, options))
     except InputError as error:
