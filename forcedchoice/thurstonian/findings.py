@@ -84,8 +84,8 @@ def about_keys(design: Design, values: Reported, errors: Reported, bank: Floats 
 def about_sides(design: Design, values: Reported, straight_liners: Sequence[str]) -> Iterator[str]:
     if straight_liners:
         yield (
-            f"These respondents gave one answer to nearly every block: {listed(straight_liners)}. They were "
-            "left out of the calibration. They have scores, but do not rely on them."
+            f"These respondents kept to one answer or side in nearly every block: {listed(straight_liners)}. "
+            "They were left out of the calibration. They have scores, but do not rely on them."
         )
     keyed = design.differences @ design.keys[design.slot_statements] == 0
     banked = np.nan_to_num(np.array([statement.loading for statement in design.statements], dtype=float))

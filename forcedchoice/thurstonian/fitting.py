@@ -54,8 +54,8 @@ def fit(
     used = answers.any(axis=1) & ~liners
     if used.sum() < MIN_RESPONDENTS:
         raise InputError(
-            f"Only {used.sum()} respondents varied their answers, and a fit needs {MIN_RESPONDENTS}. "
-            "The others gave one answer to nearly every block."
+            f"{liners.sum()} respondents kept to one answer or side in nearly every block. That leaves "
+            f"{used.sum()} to calibrate on, and a fit needs {MIN_RESPONDENTS}."
         )
     found = engine(model, priors, responses.ids, answers, used, options, progress)
     warnings = (

@@ -1,4 +1,4 @@
-"""Respondents who give one answer throughout.
+"""Respondents who give one answer throughout, or keep to one side of the scale.
 
 A few of them can ruin an equally keyed fit: a liking for the first or second position then passes for
 everyone's overall level, and shows as high reliability. So they are scored, but not calibrated on.
@@ -20,20 +20,26 @@ ASSUMED_LOADING = 0.8
 
 
 def straight_liners(model: Model, answers: Codes, seed: int) -> Flags:
-    """Those who repeat one answer in most blocks, and more often than any simulated honest respondent."""
+    """Those who keep to one answer or side in most blocks, and more than any simulated honest respondent."""
     design = model.design
-    codes = block_codes(design, answers)
-    commonest = commonest_counts(codes)
-    suspects = commonest >= np.maximum(SMALLEST_SHARE * np.count_nonzero(codes, axis=0), FEWEST_BLOCKS)
-    if not suspects.any():
-        return suspects
-    random = np.random.default_rng(seed)
-    parameters = model.parameters(
-        model.start(answers, ASSUMED_LOADING * design.keys, np.eye(len(design.traits)))
+    repeats = _repeats(design, answers)
+    suspects = repeats >= np.maximum(
+        SMALLEST_SHARE * design.answered_blocks(answers).sum(axis=1), FEWEST_BLOCKS
     )
-    complete, _ = design.simulate(parameters, SIMULATED, random)
-    honest = skipped_like(design, complete, answers[random.integers(len(answers), size=SIMULATED)])
-    return np.asarray(suspects & (commonest > commonest_counts(block_codes(design, honest)).max()))
+    if suspects.any():
+        random = np.random.default_rng(seed)
+        start = model.start(answers, ASSUMED_LOADING * design.keys, np.eye(len(design.traits)))
+        complete, _ = design.simulate(model.parameters(start), SIMULATED, random)
+        honest = skipped_like(design, complete, answers[random.integers(len(answers), size=SIMULATED)])
+        suspects &= repeats > _repeats(design, honest).max(axis=1, keepdims=True)
+    return np.asarray(suspects.any(axis=0))
+
+
+def _repeats(design: Design, answers: Codes) -> Integers:
+    """(2, respondents): the uses of the commonest answer, and of the commonest side of a graded scale."""
+    codes = block_codes(design, answers)
+    sides = (np.sign(2 * codes - design.categories - 1) + 2) * (codes > 0) if design.categories > 2 else codes
+    return np.array([commonest_counts(codes), commonest_counts(sides)])
 
 
 def block_codes(design: Design, answers: Codes) -> NDArray[np.int16]:

@@ -187,9 +187,10 @@ def test_straight_liners_are_scored_but_do_not_bend_the_calibration():
     responses = answers_to(form, 300)[0]
     answers = responses.answers.copy()
     answers[:15] = np.resize([1, 5, 2], 15)[:, None]
+    answers[:3, ::2] = [[2], [4], [1]]
     result = fit(form, replace(responses, answers=answers), KEYS_ALONE)
     honest = fit(form, responses.keep(np.arange(300) >= 15), KEYS_ALONE)
-    assert warned(result, "one answer to nearly every block: 1, 2, 3", "7 more")
+    assert warned(result, "in nearly every block: 1, 2, 3", "7 more")
     assert result.scores.values[15:] == pytest.approx(honest.scores.values, abs=1e-4)
 
 
