@@ -45,7 +45,7 @@ def random_form(blocks: int, size: int, traits: int) -> Form:
 @contextmanager
 def server() -> Iterator[http.client.HTTPConnection]:
     command = [str(Path(sys.executable).with_name("fcweb")), "serve", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout
             address = re.search(r"http://([\d.:]+)", process.stdout.readline())

@@ -7,6 +7,7 @@ from apps.projects import actions
 from apps.projects.access import UserRequest, get_object, get_project
 from apps.projects.forms import MemberForm, ProjectForm, RoleForm
 from apps.projects.models import Member, Role
+from apps.web.deleting import delete_page
 from apps.web.forms import errors_on, posted
 from apps.web.paging import page_of
 
@@ -33,12 +34,8 @@ def edit(request: UserRequest, project_id: int) -> HttpResponse:
 
 def delete(request: UserRequest, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, Role.OWNER)
-    if request.method == "POST":
-        actions.delete_project(project)
-        messages.success(request, f"“{project}” has been deleted.")
-        return redirect("projects:list")
     consequence = "Its banks, forms, responses, fits and scores go with it, for all of its members."
-    return render(request, "confirm_delete.html", {"object": project, "consequence": consequence})
+    return delete_page(request, project, consequence, "projects:list", actions.delete_project)
 
 
 def members(request: UserRequest, project_id: int) -> HttpResponse:

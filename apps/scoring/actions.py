@@ -20,6 +20,9 @@ from forcedchoice.tables.table import index_rows
 
 Row = TypeVar("Row", bound=Model)
 
+# Options that change what a code means. A response set records them only where they are not the default.
+CODING = ("reverse", "orders", "lowest")
+
 
 def freeze_fit(fit: Fit, user: User, name: str, norm_group: ResponseSet | None = None) -> Job:
     """The job's result is the key. Its norms come from the fit's respondents unless a group is given."""
@@ -55,6 +58,7 @@ def run_freezing(run: Run) -> Save:
         norm_people=normed.norms.people,
         simulated=fit.response_set.simulated or group.simulated,
         reliability=result.summary()["reliability"],
+        coding={name: value for name, value in fit.response_set.options.items() if name in CODING},
         warnings=list(result.record.warnings),
     )
 

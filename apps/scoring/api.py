@@ -18,6 +18,7 @@ from apps.scoring.profiles import profile_of
 from apps.scoring.uploads import FileToScore
 from apps.uploads.importing import ImportSerializer, import_in_one_call
 from apps.web.downloads import download, table_download, table_schema
+from forcedchoice.errors import InputError
 from forcedchoice.tables import ResponseOptions
 from forcedchoice.tables.layouts import LAYOUTS
 
@@ -32,9 +33,9 @@ class KeySerializer(ScopedSerializer[Key]):
 
 
 class FreezeSerializer(serializers.Serializer[Any]):
-    fit = ScopedField(queryset=Fit.objects.all())
+    fit = ScopedField[Fit](queryset=Fit.objects.all())
     name = serializers.CharField(max_length=200)
-    norm_group = ScopedField(
+    norm_group = ScopedField[ResponseSet](
         queryset=ResponseSet.objects.all(),
         required=False,
         allow_null=True,
@@ -94,7 +95,9 @@ class KeyViewSet(mixins.DestroyModelMixin, ScopedViewSet[Key]):
         key = self.get_object()
         scored = actions.score_person(key, **self.validated(PersonSerializer))
         traits = {result.trait: result for result in profile_of(scored, key.load().norms, 0)}
-        profile = {"traits": traits, "blocks_answered": scored.scores.answered[0], "warnings": key.warnings}
+        plain = f"{key.coding_note} These answers were read in the plain coding."
+        warnings = [*key.warnings, plain] if key.coding else key.warnings
+        profile = {"traits": traits, "blocks_answered": scored.scores.answered[0], "warnings": warnings}
         return Response(ProfileSerializer(profile).data)
 
     @table_schema
@@ -120,7 +123,7 @@ class ScoreSetSerializer(ScopedSerializer[ScoreSet]):
 
 
 class FileToScoreSerializer(ImportSerializer):
-    key = ScopedField(queryset=Key.objects.all())
+    key = ScopedField[Key](queryset=Key.objects.all())
     options_class = ResponseOptions
 
 
@@ -145,7 +148,11 @@ class ScoreSetViewSet(mixins.DestroyModelMixin, ScopedViewSet[ScoreSet]):
     def upload(self, request: Request) -> Response:
         """Imports a file of responses and scores it. The job's `result_id` is the score set."""
         body = self.validated(FileToScoreSerializer)
-        return import_in_one_call(FileToScore(body["key"]), self, body, represent=JobSerializer)
+        key = body["key"]
+        # No preview shows the answers here, and the wrong coding would mirror every score.
+        if not body.get("mapping") and not key.coding.keys() <= body["options"].model_fields_set:
+            raise InputError(f"{key.coding_note} Give the same options, or their plain values.")
+        return import_in_one_call(FileToScore(key), self, body, represent=JobSerializer)
 
     @table_schema
     @action(detail=True)

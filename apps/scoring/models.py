@@ -27,6 +27,7 @@ class Key(ProjectObject):
     simulated = models.BooleanField(help_text="Whether the parameters or norms come from simulated answers.")
     reliability = models.JSONField(help_text="The fit's, by trait.")
     warnings = models.JSONField(help_text="The fit's.")
+    coding = models.JSONField(help_text="How the codes in the fit's file differed from the plain ones.")
     format = models.PositiveSmallIntegerField(default=FORMAT)
 
     class Meta(ProjectObject.Meta):
@@ -37,6 +38,11 @@ class Key(ProjectObject):
 
     def get_absolute_url(self) -> str:
         return reverse("scoring:key", args=[self.pk])
+
+    @property
+    def coding_note(self) -> str:
+        given = ", ".join(f"{name}={str(value).lower()}" for name, value in self.coding.items())
+        return f"The fit's own file was read with {given}."
 
     def load(self) -> NormedKey:
         return _key_in(self.job.folder)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from django.contrib.auth.models import User
 
 from apps.jobs.models import Job
@@ -28,6 +30,9 @@ class FileToScore(ResponsesKind[Key]):
         imported = super().read(table, options)
         if (found := imported.value.categories) != self.categories():
             raise InputError(f"These answers have {found} categories, but the key needs {self.categories()}.")
+        if any(getattr(options, name) != value for name, value in self.target.coding.items()):
+            note = f"{self.target.coding_note} This file is not, so check that its codes really differ."
+            return replace(imported, notes=(note, *imported.notes))
         return imported
 
     def save(self, imported: Imported[Responses], options: ResponseOptions, name: str, user: User) -> Job:

@@ -1,9 +1,9 @@
 import json
 
 import numpy as np
-from django.contrib import messages
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from apps.fitting.models import Fit
 from apps.projects.access import UserRequest, get_object, get_project
@@ -12,6 +12,7 @@ from apps.scoring import actions
 from apps.scoring.forms import AnswerSheet, FreezeForm, StoredSetForm, matching_sets
 from apps.scoring.models import Key, ScoreSet
 from apps.scoring.profiles import profile_of
+from apps.web.deleting import delete_page
 from apps.web.downloads import download, table_download
 from apps.web.forms import errors_on, posted
 from apps.web.paging import page_of
@@ -72,12 +73,10 @@ def norm_table(request: UserRequest, pk: int) -> FileResponse:
 
 def delete_key(request: UserRequest, pk: int) -> HttpResponse:
     key = get_object(request, KEYS, pk, Role.EDITOR)
-    if request.method == "POST":
-        actions.delete_with_job(key)
-        messages.success(request, f"“{key}” has been deleted.")
-        return redirect("scoring:list", key.project_id)
     consequence = "Scripts that score people with this key will stop working."
-    return render(request, "confirm_delete.html", {"object": key, "consequence": consequence})
+    return delete_page(
+        request, key, consequence, reverse("scoring:list", args=[key.project_id]), actions.delete_with_job
+    )
 
 
 def score_person(request: UserRequest, pk: int) -> HttpResponse:
@@ -153,9 +152,5 @@ def score_table(request: UserRequest, pk: int) -> FileResponse:
 
 def delete_scores(request: UserRequest, pk: int) -> HttpResponse:
     score_set = get_object(request, SCORE_SETS, pk, Role.EDITOR)
-    if request.method == "POST":
-        actions.delete_with_job(score_set)
-        messages.success(request, f"The scores of “{score_set}” have been deleted.")
-        return redirect(score_set.key)
     consequence = "Only the scores go. The answers stay under Responses, where you can delete them too."
-    return render(request, "confirm_delete.html", {"object": score_set, "consequence": consequence})
+    return delete_page(request, score_set, consequence, score_set.key, actions.delete_with_job)

@@ -8,13 +8,13 @@ from contextlib import ExitStack
 from datetime import timedelta
 
 import django
-import waitress
 from django.conf import settings
 from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from django.urls import get_resolver
 from filelock import FileLock, Timeout
+from waitress.server import create_server
 
 from fcweb.data_folder import data_folder
 from fcweb.local_workers import local_workers
@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
             ) from None
         _prepare_data()
         held.enter_context(local_workers())
-        server = waitress.create_server(
+        server = create_server(
             get_wsgi_application(), sockets=[listener], threads=8, max_request_body_size=LARGEST_BODY
         )
         _ = get_resolver().url_patterns  # imports the apps now, so that the first visitor does not wait

@@ -192,3 +192,21 @@ def test_key_outlives_its_fit_but_not_its_scores(
         assert api.delete(f"/api/v1/score-sets/{scores}/").status_code == 204
         assert api.delete(f"/api/v1/keys/{key.pk}/").status_code == 204
     assert list(folder.iterdir()) == []
+
+
+def test_reversed_coding_of_the_fits_file_is_not_forgotten(fitted, api_of, owner, run_jobs):
+    fit, api = fitted(), api_of(owner)
+    fit.response_set.options = {"reverse": True, "layout": "graded"}
+    fit.response_set.save()
+    freeze_fit(fit, owner, "Key")
+    key = run_jobs().result_id
+
+    def send(**options):
+        file = SimpleUploadedFile("one.csv", b"id,b0\n1,5\n")
+        body = {"key": key, "file": file, "skip_absent": True} | options
+        return api.post("/api/v1/score-sets/upload/", body, format="multipart").json()
+
+    assert "read with reverse=true" in send()["detail"]
+    assert "read with reverse=true" in send(reverse=False)["report"]["notes"][0]
+    assert "reverse=true" not in str(send(reverse=True)["report"])
+    assert "plain coding" in api.post(f"/api/v1/keys/{key}/score/", {"answers": {"b0": 1}}).text

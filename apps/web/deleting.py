@@ -1,0 +1,24 @@
+from collections.abc import Callable
+from typing import TypeVar
+
+from django.contrib import messages
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+Row = TypeVar("Row", bound=Model)
+
+
+def delete_page(
+    request: HttpRequest,
+    row: Row,
+    consequence: str,
+    then: str | Model,
+    delete: Callable[[Row], object] = lambda row: row.delete(),
+) -> HttpResponse:
+    """Asks first. A POST deletes the row, to which the caller has checked access, and leads to `then`."""
+    if request.method != "POST":
+        return render(request, "confirm_delete.html", {"object": row, "consequence": consequence})
+    delete(row)
+    messages.success(request, f"The {row._meta.verbose_name} “{row}” has been deleted.")
+    return redirect(then)
