@@ -1,14 +1,15 @@
 """Decision charts, and keeping the form at one of their points."""
 
-from django.contrib import messages
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from apps.assembly import actions
 from apps.assembly.models import Curve, Point
 from apps.projects.access import UserRequest, get_object, get_project
 from apps.projects.models import Role
+from apps.web.deleting import delete_page
 from apps.web.downloads import table_download
 from apps.web.paging import page_of
 from forcedchoice.assembly.curves import curve_columns, first_to_reach
@@ -54,9 +55,5 @@ def keep(request: UserRequest, pk: int) -> HttpResponse:
 
 def delete(request: UserRequest, pk: int) -> HttpResponse:
     curve = get_object(request, Curve, pk, Role.EDITOR)
-    if request.method == "POST":
-        curve.delete()
-        messages.success(request, f"{curve} has been deleted.")
-        return redirect("assembly:curves", curve.project_id)
     consequence = "The forms that were kept from it stay."
-    return render(request, "confirm_delete.html", {"object": curve, "consequence": consequence})
+    return delete_page(request, curve, consequence, reverse("assembly:curves", args=[curve.project_id]))

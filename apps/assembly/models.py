@@ -69,9 +69,10 @@ class Form(FromBank):
 
 
 class Curve(FromBank):
-    """A decision chart."""
-
     stored_options = models.JSONField(editable=False)
+
+    class Meta(FromBank.Meta):
+        verbose_name = "decision chart"
 
     def get_absolute_url(self) -> str:
         return reverse("assembly:curve", args=[self.pk])

@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from apps.assembly import actions
 from apps.assembly.forms import OBJECTIVES, NameForm
@@ -12,6 +13,7 @@ from apps.assembly.lookups import id_in
 from apps.assembly.models import Form
 from apps.projects.access import UserRequest, get_object, get_project
 from apps.projects.models import Role
+from apps.web.deleting import delete_page
 from apps.web.downloads import table_download
 from apps.web.forms import posted
 from apps.web.paging import page_of
@@ -121,8 +123,5 @@ def rename(request: UserRequest, pk: int) -> HttpResponse:
 
 def delete(request: UserRequest, pk: int) -> HttpResponse:
     form = get_object(request, Form, pk, Role.EDITOR)
-    if request.method == "POST":
-        form.delete()
-        messages.success(request, f"{form} has been deleted.")
-        return redirect("assembly:list", form.project_id)
-    return render(request, "confirm_delete.html", {"object": form, "consequence": "Its bank stays as it is."})
+    consequence = "Its bank stays as it is."
+    return delete_page(request, form, consequence, reverse("assembly:list", args=[form.project_id]))

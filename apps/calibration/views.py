@@ -5,6 +5,7 @@ import numpy as np
 from django.contrib import messages
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from apps.calibration import actions
 from apps.calibration.forms import CalibrationForm, ExplorationForm, ScalesForm
@@ -13,6 +14,7 @@ from apps.items.models import Bank
 from apps.items.review import review_page
 from apps.projects.access import UserRequest, get_object, require_role
 from apps.projects.models import Role
+from apps.web.deleting import delete_page
 from apps.web.downloads import table_download
 from apps.web.forms import errors_on, posted
 from apps.web.paging import page_of
@@ -127,9 +129,5 @@ def download_table(request: UserRequest, pk: int, table: str, model: AnalysisMod
 
 def delete(request: UserRequest, pk: int, model: AnalysisModel | type[Pilot]) -> HttpResponse:
     row = cast(Pilot | Calibration | Exploration, get_object(request, model, pk, Role.EDITOR))
-    if request.method == "POST":
-        row.delete()
-        messages.success(request, f"Deleted {row}.")
-        return redirect("calibration:list", row.bank_id)
     consequence = "Whatever has already entered the bank stays there."
-    return render(request, "confirm_delete.html", {"object": row, "consequence": consequence})
+    return delete_page(request, row, consequence, reverse("calibration:list", args=[row.bank_id]))

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, cast
 
-from django.contrib import messages
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from apps.calibration.models import Pilot
 from apps.comparisons import actions
@@ -16,6 +16,7 @@ from apps.fitting.models import Fit
 from apps.projects.access import UserRequest, get_object, get_project
 from apps.projects.models import Role
 from apps.responses.models import ResponseSet
+from apps.web.deleting import delete_page
 from apps.web.downloads import table_download
 from apps.web.forms import errors_on, posted
 from apps.web.paging import page_of
@@ -119,22 +120,20 @@ def download(request: UserRequest, pk: int) -> FileResponse:
 
 def delete(request: UserRequest, pk: int) -> HttpResponse:
     comparison = get_object(request, Comparison, pk, Role.EDITOR)
-    if request.method == "POST":
-        actions.delete_comparison(comparison)
-        messages.success(request, f"“{comparison}” has been deleted.")
-        return redirect("comparisons:list", comparison.project_id)
-    return render(request, "confirm_delete.html", {"object": comparison, "consequence": "The data stays."})
+    consequence = "The data stays."
+    return delete_page(
+        request,
+        comparison,
+        consequence,
+        reverse("comparisons:list", args=[comparison.project_id]),
+        actions.delete_comparison,
+    )
 
 
 def delete_data(request: UserRequest, pk: int, model: type[RatingSet] | type[ParameterTable]) -> HttpResponse:
     row = get_object(request, model, pk, Role.EDITOR)
-    if request.method == "POST":
-        row.delete()
-        messages.success(request, f"“{row}” has been deleted.")
-        return redirect("comparisons:new", row.project_id)
-    return render(
-        request, "confirm_delete.html", {"object": row, "consequence": "You would have to upload it again."}
-    )
+    consequence = "You would have to upload it again."
+    return delete_page(request, row, consequence, reverse("comparisons:new", args=[row.project_id]))
 
 
 def _role(request: UserRequest) -> Role:

@@ -1,8 +1,8 @@
 """The pages that list, start, repeat, download, rename and delete fits."""
 
-from django.contrib import messages
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from apps.fitting import actions
 from apps.fitting.forms import RefitForm, RenameForm, StartForm
@@ -11,6 +11,7 @@ from apps.fitting.pages import FITS
 from apps.projects.access import UserRequest, get_object, get_project
 from apps.projects.models import Role
 from apps.responses.models import ResponseSet
+from apps.web.deleting import delete_page
 from apps.web.downloads import table_download
 from apps.web.forms import errors_on, posted
 from apps.web.paging import page_of
@@ -80,9 +81,7 @@ def rename(request: UserRequest, pk: int) -> HttpResponse:
 
 def delete(request: UserRequest, pk: int) -> HttpResponse:
     fit = get_object(request, Fit, pk, Role.EDITOR)
-    if request.method == "POST":
-        actions.delete_fit(fit)
-        messages.success(request, f"“{fit}” has been deleted.")
-        return redirect("fitting:list", fit.project_id)
-    context = {"object": fit, "consequence": "Its scores and parameters go with it. The responses stay."}
-    return render(request, "confirm_delete.html", context)
+    consequence = "Its scores and parameters go with it. The responses stay."
+    return delete_page(
+        request, fit, consequence, reverse("fitting:list", args=[fit.project_id]), actions.delete_fit
+    )

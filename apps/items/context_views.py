@@ -3,15 +3,16 @@
 from typing import Any
 
 import numpy as np
-from django.contrib import messages
 from django.http import FileResponse, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
+from django.urls import reverse
 
 from apps.items.contexts import agreement_columns
 from apps.items.models import Bank, DesirabilityContext
 from apps.items.review import review_page
 from apps.projects.access import UserRequest, get_object
 from apps.projects.models import Role
+from apps.web.deleting import delete_page
 from apps.web.downloads import table_download
 from apps.web.paging import page_of
 from forcedchoice.charts.banks import spread_against_mean
@@ -73,12 +74,8 @@ def download_agreement(request: UserRequest, pk: int) -> FileResponse:
 
 def delete_context(request: UserRequest, pk: int) -> HttpResponse:
     context = get_object(request, DesirabilityContext, pk, Role.EDITOR)
-    if request.method == "POST":
-        context.delete()
-        messages.success(request, f"Deleted {context}.")
-        return redirect("items:contexts", context.bank_id)
     consequence = "The raters' judgements are deleted. The bank's own desirability values and its forms stay."
-    return render(request, "confirm_delete.html", {"object": context, "consequence": consequence})
+    return delete_page(request, context, consequence, reverse("items:contexts", args=[context.bank_id]))
 
 
 def _partners(ratings: Ratings, rows: list[dict[str, Any]], chosen: dict[str, Any]) -> list[dict[str, Any]]:

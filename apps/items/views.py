@@ -5,12 +5,14 @@ from django.db.models import Avg, Count, Min, Q
 from django.db.models.functions import Abs
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from apps.items import actions
 from apps.items.forms import NameForm, StatementForm, matching
 from apps.items.models import Bank, Statement
 from apps.projects.access import UserRequest, get_object, get_project
 from apps.projects.models import Role
+from apps.web.deleting import delete_page
 from apps.web.downloads import table_download
 from apps.web.forms import errors_on, posted
 from apps.web.paging import page_of, sorted_by
@@ -101,12 +103,8 @@ def rename_bank(request: UserRequest, pk: int) -> HttpResponse:
 
 def delete_bank(request: UserRequest, pk: int) -> HttpResponse:
     bank = get_object(request, Bank, pk, Role.EDITOR)
-    if request.method == "POST":
-        bank.delete()
-        messages.success(request, f"Deleted {bank}.")
-        return redirect("items:list", bank.project_id)
     consequence = "Its statements, ratings and calibrations go with it. Forms keep their own statements."
-    return render(request, "confirm_delete.html", {"object": bank, "consequence": consequence})
+    return delete_page(request, bank, consequence, reverse("items:list", args=[bank.project_id]))
 
 
 def add_statement(request: UserRequest, pk: int) -> HttpResponse:
@@ -119,12 +117,8 @@ def edit_statement(request: UserRequest, pk: int) -> HttpResponse:
 
 def delete_statement(request: UserRequest, pk: int) -> HttpResponse:
     row = get_object(request, Statement, pk, Role.EDITOR)
-    if request.method == "POST":
-        actions.delete_statement(row)
-        messages.success(request, f"Deleted {row}.")
-        return redirect(row.bank)
     consequence = "Forms that hold this statement keep their own copy."
-    return render(request, "confirm_delete.html", {"object": row, "consequence": consequence})
+    return delete_page(request, row, consequence, row.bank, actions.delete_statement)
 
 
 def _statement_page(request: UserRequest, row: Statement) -> HttpResponse:

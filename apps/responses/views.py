@@ -1,7 +1,7 @@
 import numpy as np
-from django.contrib import messages
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from apps.assembly.models import Form
 from apps.projects.access import UserRequest, get_object, get_project
@@ -9,6 +9,7 @@ from apps.projects.models import Role
 from apps.responses import actions
 from apps.responses.forms import RenameForm, SimulationForm
 from apps.responses.models import ResponseSet
+from apps.web.deleting import delete_page
 from apps.web.downloads import table_download
 from apps.web.forms import MappingField, errors_on, posted
 from apps.web.paging import page_of
@@ -135,9 +136,11 @@ def rename(request: UserRequest, pk: int) -> HttpResponse:
 
 def delete(request: UserRequest, pk: int) -> HttpResponse:
     response_set = get_object(request, ResponseSet, pk, Role.EDITOR)
-    if request.method == "POST":
-        actions.delete_response_set(response_set)
-        messages.success(request, f"“{response_set}” has been deleted.")
-        return redirect("responses:list", response_set.project_id)
-    context = {"object": response_set, "consequence": "All of its respondents' answers go with it."}
-    return render(request, "confirm_delete.html", context)
+    consequence = "All of its respondents' answers go with it."
+    return delete_page(
+        request,
+        response_set,
+        consequence,
+        reverse("responses:list", args=[response_set.project_id]),
+        actions.delete_response_set,
+    )

@@ -30,6 +30,7 @@ class Migration(migrations.Migration):
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
             ],
             options={
+                'verbose_name': 'decision chart',
                 'ordering': ['-pk'],
                 'abstract': False,
             },
