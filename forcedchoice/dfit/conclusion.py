@@ -45,10 +45,11 @@ def about_contrast(contrast: Contrast) -> Conclusion:
         sentences.append("No difference is large enough to matter on its own.")
     worst = max(contrast.traits, key=lambda trait: abs(trait.effect))
     if contrast.score_matters:
-        where, way = f" on {worst.name}" if noun == "block" else "", "higher" if worst.effect > 0 else "lower"
-        sentences.append(
-            f"At the same true level, {focal} scores {abs(worst.effect):.2f} SD {way}{where} on average."
-        )
+        where = f" on {worst.name}" if noun == "block" else ""
+        gap = f"{abs(worst.effect):.2f} SD {'higher' if worst.effect > 0 else 'lower'}{where} on average"
+        if abs(worst.effect) < contrast.score_effect / 2:
+            gap = f"higher at some levels and lower at others, typically by {contrast.score_effect:.2f} SD"
+        sentences.append(f"At the same true level, {focal} scores {gap}.")
         if contrast.drops:
             names, left = [drop.name for drop in contrast.drops], contrast.drops[-1].dtf
             sentences.append(f"Dropping {listed(names)} brings DTF from {contrast.dtf:.3f} to {left:.3f}.")
