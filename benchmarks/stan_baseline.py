@@ -6,7 +6,7 @@ import resource
 from pathlib import Path
 
 import numpy as np
-from arviz_stats.base import array_stats
+from arviz_stats.base.array import array_stats
 from cmdstanpy import CmdStanModel
 
 from forcedchoice.stan.toolchain import cache_folder, executable

@@ -68,7 +68,7 @@ class Chains:
     def whiten(self, root: Floats) -> None:
         """Go on from the same parameter values with another root of their covariance."""
         for position in self._positions:
-            position["free_z"] = np.linalg.solve(root, self.root @ position["free_z"])
+            position["free_z"] = np.asarray(np.linalg.solve(root, self.root @ position["free_z"]))
         self._data["root"] = self.root = root
         write_stan_json(str(self._data_file), self._data)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from arviz_stats.base import array_stats
+from arviz_stats.base.array import array_stats
 
 from forcedchoice.arrays import Floats
 from forcedchoice.stan.report import Kind, Quantity, Trace

@@ -86,7 +86,7 @@ def _threshold_sums(model: Model) -> csr_array:
     """(thresholds, vector): the thresholds from the vector, once its log gaps are exponentiated."""
     design, per_column = model.design, model.design.categories - 1
     sums = lil_array((design.columns * per_column, model.size))
-    sums[::per_column, model.parts.intercepts] = -design.differences[:, model.ranked_slots]
+    sums[::per_column, model.parts.intercepts] = -design.differences.toarray()[:, model.ranked_slots]
     of_pair = np.vstack([np.ones(per_column), model.gap_signs]).T
     for pair, column in enumerate(design.pair_columns):
         row, place = column * per_column, model.parts.thresholds.start + pair * per_column
