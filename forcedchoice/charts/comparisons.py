@@ -71,7 +71,7 @@ def score_shifts(conditions: Conditions) -> go.Figure:
         for each in conditions.traits
     ]
     rows = [("", trait.name, estimate) for trait, estimate in zip(conditions.traits, estimates, strict=True)]
-    return _intervals(rows, "Faking less honest (honest SDs)", 0)
+    return _intervals(rows, "Shift under faking (honest SDs)", 0)
 
 
 def dif_against_gap(contrast: Contrast, conditions: Conditions) -> go.Figure:

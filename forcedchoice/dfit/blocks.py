@@ -25,6 +25,7 @@ from forcedchoice.thurstonian import FitOptions, check
 from forcedchoice.thurstonian.fast import estimate
 from forcedchoice.thurstonian.model import Model
 from forcedchoice.thurstonian.priors import Priors
+from forcedchoice.thurstonian.straight_liners import straight_liners
 
 MAX_PARAMETERS = 3000
 FEWEST_ANSWERS = 20
@@ -87,10 +88,17 @@ def _compare(
         warnings.append(f"Not compared, for under {FEWEST_ANSWERS} answers in a group: {listed(sparse, 20)}.")
     design = block_design(form, responses.categories)
     model, units = Model(design), block_units(form, design)
-    first, second = responses.answers[reference.rows], responses.answers[focal.rows]
+    rows = [_attentive(model, responses, group, options.seed) for group in (reference, focal)]
+    if liners := [
+        responses.ids[row] for row in np.flatnonzero((reference.rows | focal.rows) & ~(rows[0] | rows[1]))
+    ]:
+        warnings.append(
+            f"Left out for keeping to one answer or side in nearly every block: {listed(liners)}."
+        )
+    first, second = responses.answers[rows[0]], responses.answers[rows[1]]
     start = estimate(model, Priors.of(model, True, None), first, options.seed, portion(progress, 0, 0.3))
     progress(0.3, f"Linking group {focal.name}")
-    clusters = (data.clusters.keep(reference.rows), data.clusters.keep(focal.rows)) if data.clusters else None
+    clusters = (data.clusters.keep(rows[0]), data.clusters.keep(rows[1])) if data.clusters else None
     link = BlockLink(units, TwoGroups(model, start.vector, first, second, options.seed), clusters)
     # A link would take much of the faking for a rise in the traits, which the same people cannot have had.
     pairs = len(same_people(responses, options.person, reference, focal)[0]) if options.person else 0
@@ -126,6 +134,15 @@ def _compare(
         score_difference=None,
         conditions=conditions,
     )
+
+
+def _attentive(model: Model, responses: Responses, group: Group, seed: int) -> Flags:
+    """The group's rows less its straight-liners, a few of whom can bend every block's parameters."""
+    rows = group.rows.copy()
+    rows[group.rows] = ~straight_liners(model, responses.answers[group.rows], seed)
+    if rows.sum() < groups.SMALLEST_GROUP:
+        raise InputError(f"Too few of group {group.name} vary their answers from block to block.")
+    return rows
 
 
 def _shared_blocks(

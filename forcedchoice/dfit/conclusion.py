@@ -49,7 +49,10 @@ def about_contrast(contrast: Contrast) -> Conclusion:
         gap = f"{abs(worst.effect):.2f} SD {'higher' if worst.effect > 0 else 'lower'}{where} on average"
         if abs(worst.effect) < contrast.score_effect / 2:
             gap = f"higher at some levels and lower at others, typically by {contrast.score_effect:.2f} SD"
-        sentences.append(f"At the same true level, {focal} scores {gap}.")
+        # Under faking, a link through anchors takes the overall shift for a true difference.
+        beyond = contrast.conditions and contrast.ending != "unlinked"
+        basis = "Apart from the overall shift" if beyond else "At the same true level"
+        sentences.append(f"{basis}, {focal} scores {gap}.")
         if contrast.drops:
             names, left = [drop.name for drop in contrast.drops], contrast.drops[-1].dtf
             sentences.append(f"Dropping {listed(names)} brings DTF from {contrast.dtf:.3f} to {left:.3f}.")

@@ -37,13 +37,14 @@ def test_the_pulled_block_is_found(form_of, sizes):
     assert sum(unit.cdif for unit in contrast.units) == pytest.approx(contrast.dtf)
 
 
-def test_a_true_difference_is_no_dif_and_an_unanswered_block_is_named(form_of):
+def test_a_true_difference_is_no_dif_despite_straight_liners_and_an_unanswered_block(form_of):
     form = form_of([2] * 16)
     responses = answers_of(form, 0)
+    responses.answers[-30:] = 5
     responses.answers[600:, 5] = 0
     contrast = compare_blocks(form, responses, BY_GROUP).contrasts[0]
     assert len(contrast.units) == 15 and not contrast.flagged and contrast.score_effect == 0
-    assert "B5" in contrast.warnings[0]
+    assert "B5" in contrast.warnings[0] and "1171" in contrast.warnings[1] and contrast.focal_size == 570
 
 
 def test_gradient_matches_finite_differences(form_of):
