@@ -2,14 +2,21 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: run install test lint lock
+.PHONY: run serve install stan test lint lock
 
-run: install
+# The first Stan compile takes minutes, so the app starts beside it. A Stan fit waits for its end.
+run: .venv/kernels-compiled
+	@echo "Setting up the Stan engine in the background. Everything else works meanwhile."
+	@$(MAKE) --no-print-directory --jobs 2 stan serve
+
+serve:
 	@exec $(BIN)/fcweb serve --port $(PORT)
 
+install: stan
+
 # Without CmdStan everything but the Stan engine works, and the failed step says how to add it.
-install: .venv/kernels-compiled
-	@$(BIN)/python -m forcedchoice.stan || true
+stan: .venv/kernels-compiled
+	@nice $(BIN)/python -m forcedchoice.stan || true
 
 test: install
 	$(BIN)/pytest

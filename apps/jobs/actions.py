@@ -1,4 +1,3 @@
-import shutil
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
@@ -75,4 +74,4 @@ def sweep(patience: timedelta = PATIENCE) -> None:
             end(job, State.CRASHED, error=f"The job lost its worker {job.attempt} times, and was given up.")
         elif not requeue(silent.filter(pk=job.pk), job):
             continue
-        shutil.rmtree(job.scratch_folder, ignore_errors=True)
+        job.remove_leftovers()

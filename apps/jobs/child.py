@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import tempfile
 import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -30,6 +31,8 @@ def main(job_id: int, attempt: int, supervisor: Connection) -> None:
             supervisor.send((float(share), step))
 
     if job := Job.objects.filter(pk=job_id, attempt=attempt).first():
+        job.temporary_folder.mkdir(parents=True)
+        tempfile.tempdir = os.environ["TMPDIR"] = str(job.temporary_folder)
         with suppress(Exception):  # already in the log and on the job
             execute(job, progress)
 

@@ -85,6 +85,15 @@ class Job(ProjectObject):
     def scratch_folder(self) -> Path:
         return self.folder.with_name(f"{self.pk}.attempt-{self.attempt}")
 
+    @property
+    def temporary_folder(self) -> Path:
+        """Stands in for the system's, where a killed job would leave respondents' answers behind."""
+        return self.folder.with_name(f"{self.pk}.temporary-{self.attempt}")
+
+    def remove_leftovers(self) -> None:
+        for folder in (self.scratch_folder, self.temporary_folder):
+            shutil.rmtree(folder, ignore_errors=True)
+
     def this_attempt(self) -> "models.QuerySet[Job]":
         """Empty once the job has ended or been requeued, so that a late attempt can change nothing."""
         return Job.objects.filter(pk=self.pk, attempt=self.attempt, state=State.RUNNING)

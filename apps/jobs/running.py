@@ -64,7 +64,7 @@ def execute(job: Job, progress: Progress) -> None:
         end(job, State.CRASHED, error=_explain(exception))
         raise
     finally:
-        shutil.rmtree(job.scratch_folder, ignore_errors=True)
+        job.remove_leftovers()
 
 
 def end(job: Job, state: State, **fields: Any) -> bool:

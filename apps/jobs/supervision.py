@@ -3,7 +3,6 @@
 import logging
 import multiprocessing
 import os
-import shutil
 import signal
 import threading
 import time
@@ -40,7 +39,7 @@ def supervise(job: Job) -> None:
             _watch(job, child, reports)
         finally:
             _stop(child)
-            shutil.rmtree(job.scratch_folder, ignore_errors=True)
+            job.remove_leftovers()
     # Neither has any effect on a job that has already ended.
     if shutting_down.is_set():
         requeue(job.this_attempt(), job)

@@ -1,6 +1,7 @@
 import io
 import zipfile
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import TypeVar
 
 from django.contrib.auth.models import User
@@ -13,15 +14,13 @@ from apps.jobs.models import Job
 from apps.jobs.running import Run, Save
 from apps.responses.models import ResponseSet
 from apps.scoring.models import Key, ScoreSet
+from forcedchoice.coding import CODING_FILE, Coding
 from forcedchoice.errors import InputError, Problem, listed
 from forcedchoice.normed_key import NormedKey, NormedScores
 from forcedchoice.tables import Layout, ResponseOptions, Table, responses_from_table
 from forcedchoice.tables.table import index_rows
 
 Row = TypeVar("Row", bound=Model)
-
-# Options that change what a code means. A response set records them only where they are not the default.
-CODING = ("reverse", "orders", "lowest")
 
 
 def freeze_fit(fit: Fit, user: User, name: str, norm_group: ResponseSet | None = None) -> Job:
@@ -46,6 +45,8 @@ def run_freezing(run: Run) -> Save:
         group = fit.response_set
         normed = NormedKey.from_fit(result, group.load())
     normed.save(run.folder)
+    coding = Coding.of(fit.response_set.options)
+    coding.write(run.folder / CODING_FILE)
     return lambda: Key.objects.create(
         project=job.project,
         created_by=job.created_by,
@@ -58,7 +59,7 @@ def run_freezing(run: Run) -> Save:
         norm_people=normed.norms.people,
         simulated=fit.response_set.simulated or group.simulated,
         reliability=result.summary()["reliability"],
-        coding={name: value for name, value in fit.response_set.options.items() if name in CODING},
+        coding=coding.options,
         warnings=list(result.record.warnings),
     )
 
@@ -96,19 +97,29 @@ def score_person(key: Key, answers: Mapping[str, str], layout: Layout | None = N
     if not any(answers.values()):
         raise InputError("Give at least one answer.")
     table = Table(*index_rows([list(answers), list(answers.values())]), format="text")
+    found = _found_before(normed, tuple(answers))
+    layout = layout or found.get("layout")
     categories = key.categories if layout in (None, "graded") else None
     options = ResponseOptions(header_row=1, layout=layout, categories=categories, skip_absent=True)
     try:
-        responses = responses_from_table(table, normed.key.form, options).value
+        imported = responses_from_table(table, normed.key.form, options)
     except InputError as error:
         if not error.problems:
             raise
         problems = [Problem(problem.message, column=problem.column) for problem in error.problems]
         raise InputError("These answers cannot be scored.", problems) from None
     # A file may carry other columns, but here a stray name is a slip that would silently skip an answer.
-    if responses.extras:
-        raise InputError(f"The form has no answer named {listed(list(responses.extras))}.")
-    return normed.score(responses)
+    if extras := imported.value.extras:
+        raise InputError(f"The form has no answer named {listed(list(extras))}.")
+    if layout is None:
+        found["layout"] = imported.detected["layout"]
+    return normed.score(imported.value)
+
+
+@lru_cache(maxsize=64)
+def _found_before(key: NormedKey, names: tuple[str, ...]) -> dict[str, Layout]:
+    """A system sends the same names each time, and finding their layout is most of a request's work."""
+    return {}
 
 
 def key_archive(key: Key) -> bytes:

@@ -18,7 +18,6 @@ from apps.scoring.profiles import profile_of
 from apps.scoring.uploads import FileToScore
 from apps.uploads.importing import ImportSerializer, import_in_one_call
 from apps.web.downloads import download, table_download, table_schema
-from forcedchoice.errors import InputError
 from forcedchoice.tables import ResponseOptions
 from forcedchoice.tables.layouts import LAYOUTS
 
@@ -95,7 +94,7 @@ class KeyViewSet(mixins.DestroyModelMixin, ScopedViewSet[Key]):
         key = self.get_object()
         scored = actions.score_person(key, **self.validated(PersonSerializer))
         traits = {result.trait: result for result in profile_of(scored, key.load().norms, 0)}
-        plain = f"{key.coding_note} These answers were read in the plain coding."
+        plain = f"{key.fit_coding().note} These answers were read in the plain coding."
         warnings = [*key.warnings, plain] if key.coding else key.warnings
         profile = {"traits": traits, "blocks_answered": scored.scores.answered[0], "warnings": warnings}
         return Response(ProfileSerializer(profile).data)
@@ -150,8 +149,8 @@ class ScoreSetViewSet(mixins.DestroyModelMixin, ScopedViewSet[ScoreSet]):
         body = self.validated(FileToScoreSerializer)
         key = body["key"]
         # No preview shows the answers here, and the wrong coding would mirror every score.
-        if not body.get("mapping") and not key.coding.keys() <= body["options"].model_fields_set:
-            raise InputError(f"{key.coding_note} Give the same options, or their plain values.")
+        if not body.get("mapping"):
+            key.fit_coding().require_stated(body["options"].model_fields_set)
         return import_in_one_call(FileToScore(key), self, body, represent=JobSerializer)
 
     @table_schema

@@ -9,6 +9,7 @@ from apps.fitting.models import Fit
 from apps.jobs.models import Job
 from apps.projects.models import ProjectObject
 from apps.responses.models import ResponseSet
+from forcedchoice.coding import Coding
 from forcedchoice.normed_key import NormedKey, NormedScores
 
 FORMAT = 1
@@ -39,10 +40,8 @@ class Key(ProjectObject):
     def get_absolute_url(self) -> str:
         return reverse("scoring:key", args=[self.pk])
 
-    @property
-    def coding_note(self) -> str:
-        given = ", ".join(f"{name}={str(value).lower()}" for name, value in self.coding.items())
-        return f"The fit's own file was read with {given}."
+    def fit_coding(self) -> Coding:
+        return Coding(options=self.coding)
 
     def load(self) -> NormedKey:
         return _key_in(self.job.folder)

@@ -31,7 +31,7 @@ class FileToScore(ResponsesKind[Key]):
         if (found := imported.value.categories) != self.categories():
             raise InputError(f"These answers have {found} categories, but the key needs {self.categories()}.")
         if any(getattr(options, name) != value for name, value in self.target.coding.items()):
-            note = f"{self.target.coding_note} This file is not, so check that its codes really differ."
+            note = f"{self.target.fit_coding().note} This file is not, so check that its codes really differ."
             return replace(imported, notes=(note, *imported.notes))
         return imported
 

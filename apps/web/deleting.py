@@ -1,10 +1,13 @@
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from django.contrib import messages
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+
+if TYPE_CHECKING:
+    from django.shortcuts import SupportsGetAbsoluteUrl
 
 Row = TypeVar("Row", bound=Model)
 
@@ -13,7 +16,7 @@ def delete_page(
     request: HttpRequest,
     row: Row,
     consequence: str,
-    then: str | Model,
+    then: "str | SupportsGetAbsoluteUrl",
     delete: Callable[[Row], object] = lambda row: row.delete(),
 ) -> HttpResponse:
     """Asks first. A POST deletes the row, to which the caller has checked access, and leads to `then`."""

@@ -7,6 +7,7 @@ import sys
 from fcweb.commands.common import add_options, add_output_folder, progress_bar, read_options
 from fcweb.commands.inputs import add_form, add_responses, read_form, read_responses
 from forcedchoice.analysis import portion
+from forcedchoice.coding import CODING_FILE, Coding
 from forcedchoice.diagnostics.result import diagnose
 from forcedchoice.diagnostics.tables import TABLES
 from forcedchoice.errors import InputError
@@ -32,6 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
         diagnosis = diagnose(result, imported.value, portion(progress, 0.9, 1))
     (out / NORMS_FILE).unlink(missing_ok=True)  # an earlier fit's norms must not outlive its key
     result.save(out)
+    Coding.of(vars(arguments)).write(out / CODING_FILE)
     try:
         NormedKey.from_fit(result, imported.value).norms.write(out / NORMS_FILE)
     except InputError as error:

@@ -101,10 +101,11 @@ def test_from_item_bank_to_scores(server, page, tmp_path):
     click(page, "Fit the model")
     click(page, "Start the fit")
     charts_drawn(page)
-    for tab in page.locator(".tabs a").all()[1:]:
-        tab.click()
-        expect(tab).to_have_attribute("aria-current", "page")
+    overview = page.url
+    for address in [tab.get_attribute("href") for tab in page.locator(".tabs a").all()]:
+        assert page.goto(address).ok
         expect(page.locator(".chart-plot:not(:has(.main-svg))")).to_have_count(0, timeout=PATIENCE)
+    page.goto(overview)
     scores = list(csv.DictReader(download(page, "Download", "scores", tmp_path / "scores.csv").open()))
     for trait, truth in zip(form.traits, people.true_scores.T, strict=True):
         assert np.corrcoef([float(row[trait]) for row in scores], truth)[0, 1] > 0.75

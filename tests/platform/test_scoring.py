@@ -15,7 +15,7 @@ from fcweb.cli import main
 from forcedchoice.bank import Statement
 from forcedchoice.form import Block, Form
 from forcedchoice.simulation import SimulationOptions, simulate
-from forcedchoice.tables import response_columns, table_bytes
+from forcedchoice.tables import form_columns, response_columns, table_bytes
 from forcedchoice.thurstonian import FitOptions
 
 TRAITS = ("<Calm>", "Drive", "Order")
@@ -210,3 +210,20 @@ def test_reversed_coding_of_the_fits_file_is_not_forgotten(fitted, api_of, owner
     assert "read with reverse=true" in send(reverse=False)["report"]["notes"][0]
     assert "reverse=true" not in str(send(reverse=True)["report"])
     assert "plain coding" in api.post(f"/api/v1/keys/{key}/score/", {"answers": {"b0": 1}}).text
+
+
+def test_commands_remember_a_reversed_coding(tmp_path, capsys):
+    form, answers, fit, out = (str(tmp_path / name) for name in ("form.csv", "answers.csv", "fit", "out"))
+    responses = simulate(form_of(2), SimulationOptions(people=150)).responses
+    (tmp_path / "form.csv").write_bytes(table_bytes(form_columns(form_of(2))))
+    (tmp_path / "answers.csv").write_bytes(table_bytes(response_columns(form_of(2), responses, "graded")))
+    assert main(["fit", form, answers, "--reverse", "--out", fit]) == 0
+    for command in ("score", "impact"):
+        assert main([command, fit, answers, "--out", out]) == 1
+        assert "read with reverse=true" in capsys.readouterr().err
+    assert main(["score", fit, answers, "--no-reverse", "--out", out]) == 0
+    assert main(["score", fit, answers, "--reverse", "--out", out]) == 0
+    fitted, scored = (
+        next(csv.DictReader((tmp_path / name / "scores.csv").open())) for name in ("fit", "out")
+    )
+    assert float(scored["Drive"]) == pytest.approx(float(fitted["Drive"]), abs=1e-3)

@@ -78,9 +78,9 @@ def test_crash_and_death_end_with_a_reason(start, server):
 def test_quick_job_passes_a_stan_job_which_cancel_then_ends(start, linger):
     job, pids = linger(Queue.STAN)
     assert ended(start(work.succeed)).state == "done"
-    assert not gone(pids)
+    assert not gone(pids) and list(job.temporary_folder.glob("answers-*"))
     cancel_job(job)
-    wait_for(lambda: gone(pids) and not job.scratch_folder.exists(), 30)
+    wait_for(lambda: gone(pids) and not list(job.folder.parent.glob(f"{job.pk}.*")), 30)
     assert ended(job).state == "cancelled"
 
 

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -44,5 +45,6 @@ def linger(run):
         return succeed(run)
     helper = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(120)"])
     Path(run.job.arguments["pids"]).write_text(f"{os.getpid()} {helper.pid}")
+    tempfile.mkdtemp(prefix="answers-")
     run.progress(0.25, "lingering")
     time.sleep(120)
