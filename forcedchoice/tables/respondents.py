@@ -181,6 +181,8 @@ class Respondents:
     def scale(self, expected: int | None = None) -> tuple[Codes, int]:
         """Answers on one ordered scale, and its number of categories."""
         numbers, options = self.numbers(), self.options
+        if options.lowest == 1:
+            self._blank_rows_of_zeros(numbers)
         tally = sum(np.bincount(column.view(np.uint8), minlength=256) for column in numbers.T)
         counts = np.trim_zeros(np.roll(tally, -options.lowest)[:MAX_CATEGORIES], "b").tolist()
         highest = options.lowest + len(counts) - 1
@@ -199,6 +201,13 @@ class Respondents:
             self.notes.append(f"The answers run from {options.lowest} to {highest}: {categories} categories.")
         self.detected["categories"] = categories
         return (mirrored(codes, categories) if options.reverse else codes), categories
+
+    def _blank_rows_of_zeros(self, numbers: Codes) -> None:
+        """If 0 were a point on the scale, it would also occur beside other answers."""
+        rows = np.flatnonzero(~numbers.all(axis=1))
+        if 0 < len(rows) < len(numbers) / 10 and numbers.shape[1] >= OFTEN and not numbers[rows].any():
+            numbers[rows] = BLANK
+            self.notes.append(f"Read {counted(len(rows), 'row')} of nothing but 0 as unanswered.")
 
     def _stop_at_problems(self) -> None:
         self.problems.sort(key=lambda problem: problem.row or 0)

@@ -68,13 +68,17 @@ def test_qualtrics_rank_questions(table, shared):
     assert responses.answers[0, form.columns[1]].tolist() == [1] * 6
 
 
-def test_zero_for_no_answer_is_asked_about(table):
+def test_a_row_of_zeros_is_unanswered_but_a_stray_zero_is_asked_about(table, shared):
     bank = tables.bank_from_table(table("ipip50/bank.csv")).value
     pilot = table("ipip50/responses.csv")
-    with pytest.raises(InputError, match="list 0 as a missing code"):
-        tables.ratings_from_table(pilot, bank.statements)
     ratings = tables.ratings_from_table(pilot, bank.statements, RatingOptions(missing=("0",))).value
     assert ratings.answers.shape == (19719, 50) and ratings.categories == 5
+    plain = tables.ratings_from_table(pilot, bank.statements)
+    assert (plain.value.answers == ratings.answers).all()
+    assert "Read 1 row of nothing but 0 as unanswered." in plain.notes
+    stray = (shared / "data/ipip50/responses.csv").read_bytes().replace(b"\n1,1,1,4,", b"\n1,1,1,0,")
+    with pytest.raises(InputError, match="list 0 as a missing code"):
+        tables.ratings_from_table(tables.read_table(stray), bank.statements)
 
 
 def test_graded_pairs_show_their_categories(table):
