@@ -8,6 +8,7 @@ from forcedchoice.assembly.curves import first_to_reach
 from forcedchoice.assembly.options import CurveOptions
 from forcedchoice.assembly.summary import Summary
 from forcedchoice.charts import style
+from forcedchoice.charts.banks import name_axis
 
 SETTINGS = {
     "length": "Blocks",
@@ -28,7 +29,7 @@ def reliability_by_trait(summary: Summary) -> go.Figure:
         customdata=[summary.statements_per_trait[trait] for trait in reliability],
         hovertemplate="%{y}: %{x:.3f} from %{customdata} statements<extra></extra>",
     )
-    return _by_trait([bars], len(reliability))
+    return _by_trait([bars], list(reliability))
 
 
 def compared_reliability(names: Sequence[str], summaries: Sequence[Summary]) -> go.Figure:
@@ -45,17 +46,16 @@ def compared_reliability(names: Sequence[str], summaries: Sequence[Summary]) -> 
         for index, (name, summary) in enumerate(zip(names, summaries, strict=True))
     ]
     lowest = min(summary.prediction.lowest_reliability for summary in summaries)
-    return _by_trait(dots, len(traits) + 2).update_xaxes(range=[max(lowest - 0.1, 0), 1])
+    return _by_trait(dots, traits, legend_rows=2).update_xaxes(range=[max(lowest - 0.1, 0), 1])
 
 
-def _by_trait(traces: Sequence[object], rows: int) -> go.Figure:
+def _by_trait(traces: Sequence[object], traits: Sequence[str], legend_rows: int = 0) -> go.Figure:
     return style.figure(
         traces,
         x="Predicted reliability",
-        height=style.height_for(rows),
+        height=style.height_for(len(traits) + legend_rows),
         xaxis_range=[0, 1.05],
-        yaxis_type="category",
-        yaxis_autorange="reversed",
+        yaxis=name_axis(traits) | {"autorange": "reversed"},
     )
 
 

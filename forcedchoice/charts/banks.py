@@ -1,6 +1,7 @@
 """Charts of a bank and of its desirability ratings."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -12,6 +13,8 @@ from forcedchoice.desirability import Desirability
 
 MOST_POINTS = 3000
 MOST_TRAITS_WITH_NUMBERS = 12
+NAME_WIDTH = 28
+NAME_WIDTH_ON_MAPS = 18
 
 
 def thinned(count: int) -> slice:
@@ -21,6 +24,16 @@ def thinned(count: int) -> slice:
 
 def point_label(item: str, text: str) -> str:
     return f"<b>{style.label(item)}</b><br>{style.label(text, 50)}"
+
+
+def short_labels(names: Sequence[str], width: int = NAME_WIDTH) -> list[str]:
+    """For an axis, where a long name would leave the chart no room."""
+    return style.labels(name if len(name) <= width else f"{name[: width - 1]}…" for name in names)
+
+
+def name_axis(names: Sequence[str], width: int = NAME_WIDTH) -> dict[str, Any]:
+    """Traces give the whole labels, so that two names with the same beginning stay apart."""
+    return {"type": "category", "tickvals": style.labels(names), "ticktext": short_labels(names, width)}
 
 
 def loading_against_desirability(bank: Bank) -> go.Figure | None:
@@ -66,7 +79,7 @@ def correlation_map(traits: Sequence[str], matrix: Floats, errors: Floats | None
         customdata=errors,
         hovertemplate="%{y} with %{x}: %{z:.2f}" + error + "<extra></extra>",
     )
-    axis = {"type": "category", "showgrid": False, "dtick": 1}
+    axis = name_axis(traits, NAME_WIDTH_ON_MAPS) | {"showgrid": False}
     height = max(360, style.height_for(len(traits)))
     return style.figure([cells], height=height, xaxis=axis, yaxis=axis | {"autorange": "reversed"})
 

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from forcedchoice.calibration.exploration import Exploration
 from forcedchoice.calibration.result import Calibration
 from forcedchoice.charts import style
-from forcedchoice.charts.banks import point_label
+from forcedchoice.charts.banks import point_label, short_labels
 
 # Enough to see the elbow, however many factors were extracted.
 EIGENVALUES_BEYOND = 10
@@ -43,7 +43,7 @@ def loadings_by_trait(calibration: Calibration) -> go.Figure:
         xaxis_range=(-1, 1),
         yaxis={
             "tickvals": list(range(len(traits))),
-            "ticktext": style.labels(traits),
+            "ticktext": short_labels(traits),
             "range": (len(traits) - 0.5, -0.5),
             "zeroline": False,
         },

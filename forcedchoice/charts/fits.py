@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from forcedchoice.arrays import Floats
 from forcedchoice.charts import style
-from forcedchoice.charts.banks import point_label
+from forcedchoice.charts.banks import point_label, short_labels
 from forcedchoice.diagnostics.comparison import Comparison
 from forcedchoice.diagnostics.dashboard import Z_95, Dashboard, between_traits
 from forcedchoice.diagnostics.sentences import GOOD_RELIABILITY
@@ -17,7 +17,6 @@ from forcedchoice.thurstonian import Fit
 
 CLOUD = {"color": style.PRIMARY, "size": 6, "opacity": 0.45}
 FAINT = {"color": "rgba(102, 112, 133, 0.35)", "width": 1}
-NAME_WIDTH = 28
 
 
 def guide(made: go.Figure, x: float, text: str, colour: str = style.MUTED) -> go.Figure:
@@ -38,10 +37,9 @@ def guide(made: go.Figure, x: float, text: str, colour: str = style.MUTED) -> go
 
 def by_row(traces: Sequence[Any], names: Sequence[str], x: str, **layout: Any) -> go.Figure:
     """A row for each name, from the top. Traces give the row's number as y."""
-    short = [name if len(name) <= NAME_WIDTH else f"{name[: NAME_WIDTH - 1]}…" for name in names]
     axis = {
         "tickvals": list(range(len(names))),
-        "ticktext": style.labels(short),
+        "ticktext": short_labels(names),
         "range": (len(names) - 0.4, -0.6),
         "showgrid": False,
         "zeroline": False,
