@@ -71,7 +71,7 @@ def _calibrate(bank: Bank, ratings: Ratings, arguments: argparse.Namespace) -> N
     flagged = sum(bool(row.flags) for row in found.statements)
     print(
         f"Calibrated {len(found.statements):,} statements on {found.respondents:,} respondents; "
-        f"{flagged:,} are flagged in {arguments.out / 'statements.csv'}."
+        f"{arguments.out / 'statements.csv'} flags {flagged:,} of them."
     )
 
 

@@ -12,7 +12,7 @@ from forcedchoice.bank import Bank
 from forcedchoice.calibration.cross_loadings import cross_loadings
 from forcedchoice.calibration.moments import MIN_SHARED, moments
 from forcedchoice.calibration.options import MIN_SCALE_LENGTH, UNASSIGNED, CalibrationOptions
-from forcedchoice.calibration.pilot import Pilot, defined, match
+from forcedchoice.calibration.pilot import Pilot, defined, match, without_straight_liners
 from forcedchoice.calibration.result import CalibratedStatement, Calibration, Flag, Scale
 from forcedchoice.calibration.scales import consistency, omega
 from forcedchoice.compiling import single_threaded_algebra
@@ -24,6 +24,7 @@ from forcedchoice.thurstonian.design import Design
 MAX_STATEMENTS = 1000
 # The chance that a statement with no cross-loading shows a clear one on some trait.
 FALSE_FLAG_RATE = 0.01
+SUSPECT_LOADING = 0.95
 
 
 @single_threaded_algebra()
@@ -73,7 +74,7 @@ def _calibrated_part(bank: Bank, ratings: Ratings) -> Pilot:
     keyed = [statement for statement in bank.statements if statement.trait != UNASSIGNED]
     if not keyed:
         raise InputError("These statements have no traits yet. Explore the pilot first to find them.")
-    pilot = match(keyed, ratings)
+    pilot = without_straight_liners(match(keyed, ratings))
     sizes = Counter(statement.trait for statement in pilot.statements)
     short = [trait for trait, size in sizes.items() if size < MIN_SCALE_LENGTH]
     if len(short) == len(sizes):
@@ -154,6 +155,11 @@ def _warnings(
     apart = np.argwhere(np.triu(seen.T.astype(float) @ seen < MIN_SHARED, 1)).tolist()
     if pairs := [f"{design.traits[first]} with {design.traits[second]}" for first, second in apart]:
         yield f"Hardly anyone answered on both traits, so these correlations are guesses: {listed(pairs)}."
+    if extreme := [row.item for row in statements if abs(row.loading) > SUSPECT_LOADING]:
+        yield (
+            f"These statements load over {SUSPECT_LOADING}: {listed(extreme)}. If two of them say the same "
+            "thing, they have taken over their trait. Remove one, and calibrate again."
+        )
     if few := [row.item for row in statements if row.respondents < findings.SMALL_SAMPLE]:
         yield (
             f"Fewer than {findings.SMALL_SAMPLE} respondents answered these statements, so their loadings "

@@ -10,6 +10,10 @@ from forcedchoice.calibration.moments import MIN_SHARED, category_counts
 from forcedchoice.errors import InputError, listed
 from forcedchoice.responses import SKIPPED, Ratings
 
+# With fewer, honest respondents give one answer throughout too often.
+FEWEST_SAME_ANSWERS = 15
+FEWEST_OF_EACH_KEY = 4
+
 
 @dataclass(frozen=True, eq=False)
 class Pilot:
@@ -50,6 +54,27 @@ def match(statements: Sequence[Statement], ratings: Ratings) -> Pilot:
         warnings.append(f"Respondents left out because they answered nothing: id {listed(silent)}.")
         ratings = ratings.keep(answered)
     return Pilot(tuple(usable), ratings, tuple(warnings))
+
+
+def without_straight_liners(pilot: Pilot) -> Pilot:
+    """Agreeing with everything, or with nothing, pulls opposite statements together until keys turn.
+
+    Only statements of both keys tell that from an extreme trait. The scale's middle does little harm.
+    """
+    ratings, keys = pilot.ratings, np.array([statement.key for statement in pilot.statements])
+    answered, highest = ratings.answers != SKIPPED, ratings.answers.max(axis=1)
+    liners = np.all(~answered | (ratings.answers == highest[:, None]), axis=1)
+    liners &= (highest != (ratings.categories + 1) / 2) & (answered.sum(axis=1) >= FEWEST_SAME_ANSWERS)
+    for key in (1, -1):
+        liners &= answered[:, keys == key].sum(axis=1) >= FEWEST_OF_EACH_KEY
+    if not liners.any():
+        return pilot
+    ids = listed([ratings.ids[row] for row in np.flatnonzero(liners)])
+    note = (
+        f"Respondents left out because they gave one answer to every statement, whatever its key: id {ids}."
+    )
+    rest = match(pilot.statements, ratings.keep(~liners))
+    return Pilot(rest.statements, rest.ratings, (*pilot.warnings, note, *rest.warnings))
 
 
 def defined(value: float) -> float | None:

@@ -99,3 +99,26 @@ def test_a_pool_without_traits_is_sent_to_exploration(true_bank, pilot_of):
     pool = Bank(tuple(Statement(one.item, UNASSIGNED) for one in true_bank.statements))
     with pytest.raises(InputError, match="Explore"):
         calibrate(pool, pilot_of(true_bank, 100), OPTIONS)
+
+
+def test_straight_liners_are_named_and_move_no_estimate(true_bank, pilot_of):
+    ratings = pilot_of(true_bank, 1650)
+    ratings.answers[:150] = 5
+    ratings.answers[0, 0] = 0
+    found = calibrate(true_bank, ratings, OPTIONS)
+    assert_recovers(found, true_bank)
+    assert found.respondents == 1500
+    assert "one answer to every statement" in found.warnings[0] and "and 142 more" in found.warnings[0]
+
+
+def test_one_answer_throughout_is_honest_if_all_keys_agree(true_bank, pilot_of):
+    positive = changed(true_bank, **{s.item: {"keying": 1, "loading": 0.7} for s in true_bank.statements})
+    ratings = pilot_of(positive, 300)
+    ratings.answers[0] = 5
+    assert calibrate(positive, ratings, OPTIONS).respondents == 300
+
+
+def test_twin_statements_that_take_over_their_trait_are_named(true_bank, pilot_of):
+    ratings = pilot_of(true_bank, 400)
+    ratings.answers[:, 3] = ratings.answers[:, 1]
+    assert any("load over 0.95: A2, A4." in each for each in calibrate(true_bank, ratings, OPTIONS).warnings)
