@@ -13,6 +13,7 @@ from apps.jobs.actions import start_job
 from apps.jobs.models import Job
 from apps.jobs.running import Run, Save
 from apps.projects.models import Project
+from apps.web.naming import unused_name
 from forcedchoice import bank as core_bank
 from forcedchoice import form as core
 from forcedchoice.assembly import Assembly, AssemblyOptions, assemble, summarise
@@ -63,7 +64,7 @@ def start_assembly(
     small = options.forms * options.blocks * options.size <= PLACES_CHECKED_AT_ONCE
     if small and not find_start(pool, options):
         raise refusal(pool, options)
-    name = name or f"{bank.name[:150]}, {options.blocks} {BLOCK_NAMES[options.size]}"
+    name = name or _name_for(Form, bank, f"{options.blocks} {BLOCK_NAMES[options.size]}")
     return start_job(
         run_assembly, bank.project, user, f"Assemble {name}", _arguments(bank, context, options, name)
     )
@@ -93,7 +94,7 @@ def start_curve(
     content, ratings = _inputs(bank, context, options)
     Pool(content, options, ratings)  # Refuses unknown traits and missing ratings on the spot.
     setting = AssemblyOptions.model_fields[OPTION_VARIED[options.vary]].title or ""
-    name = name or f"{bank.name[:150]}, by {'length' if options.vary == 'length' else setting.lower()}"
+    name = name or _name_for(Curve, bank, f"by {'length' if options.vary == 'length' else setting.lower()}")
     return start_job(run_curve, bank.project, user, f"Chart {name}", _arguments(bank, context, options, name))
 
 
@@ -163,6 +164,12 @@ def edit_form(
     edited = save_form(form.project, user, name or f"{form.name} (edited)", draft.finish(), **origin)
     edited.parallel_to.set(form.parallel_to.all())
     return edited
+
+
+def _name_for(model: type[Form | Curve], bank: Bank, detail: str) -> str:
+    names = model.objects.filter(project=bank.project_id).values_list("name", flat=True)
+    # Parallel forms end in a letter.
+    return unused_name(f"{bank.name[:150]}, {detail}", (name.removesuffix(" A") for name in names))
 
 
 def _inputs(

@@ -12,7 +12,7 @@ from apps.projects.models import Role
 from apps.web.deleting import delete_page
 from apps.web.downloads import table_download
 from apps.web.paging import page_of
-from forcedchoice.assembly.curves import curve_columns, first_to_reach
+from forcedchoice.assembly.curves import curve_columns, first_to_reach, judged_reliability
 from forcedchoice.charts.assembly import SETTINGS, decision_curve
 
 
@@ -32,7 +32,7 @@ def detail(request: UserRequest, pk: int) -> HttpResponse:
         "setting": SETTINGS[options.vary],
         "points": points,
         "shortest": None if first is None else points[first],
-        "longest": next(summary for summary in reversed(summaries) if summary),
+        "best": max(filter(None, summaries), key=judged_reliability),
         "any_eased": any(each and each.recipe and each.recipe.eased for each in summaries),
         "chart": decision_curve(options, [point.value for point in points], summaries),
     }

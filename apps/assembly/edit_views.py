@@ -45,6 +45,7 @@ def edit(request: UserRequest, pk: int) -> HttpResponse:
         "undone": _in_address(edits[:-1]),
         "changed": {edit.item for edit in edits},
         "broken_rules": draft.broken_rules,
+        "bank_changed": draft.bank_changed,
         "prediction": prediction,
         "change": _change(form.summary.prediction, prediction),
     }

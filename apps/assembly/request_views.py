@@ -62,5 +62,5 @@ def _initial(request: UserRequest, project: Project) -> dict[str, Any]:
         initial |= model.summary.recipe.options.model_dump()
     if names := request.GET.getlist("lock"):
         blocks = [block for block in model.load().blocks if block.name in names]
-        initial["locked"] = ["+".join(each.item for each in block.statements) for block in blocks]
+        initial["locked"] = [" + ".join(each.item for each in block.statements) for block in blocks]
     return initial | {"bank": model.bank_id, "context": model.context_id}

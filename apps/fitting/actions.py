@@ -1,7 +1,7 @@
 """Starting, repeating, renaming and deleting fits, and their tables."""
 
 from collections.abc import Collection
-from itertools import chain, compress, count
+from itertools import compress
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -11,6 +11,7 @@ from apps.jobs.actions import start_job
 from apps.jobs.models import Queue
 from apps.jobs.running import Run, Save
 from apps.responses.models import ResponseSet
+from apps.web.naming import unused_name
 from forcedchoice import thurstonian
 from forcedchoice.analysis import portion
 from forcedchoice.arrays import Columns
@@ -102,5 +103,6 @@ def _name_for(response_set: ResponseSet, options: FitOptions) -> str:
     without = " and ".join(counted(len(set(names)), noun) for noun, names in off.items() if names)
     notes = ["Stan" if options.engine == "stan" else "", without and f"without {without}"]
     name = ", ".join([response_set.name[:130], *filter(None, notes)])
-    taken = set(Fit.objects.filter(project=response_set.project_id).values_list("name", flat=True))
-    return next(each for each in chain([name], (f"{name} ({n})" for n in count(2))) if each not in taken)
+    return unused_name(
+        name, Fit.objects.filter(project=response_set.project_id).values_list("name", flat=True)
+    )

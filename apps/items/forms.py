@@ -39,9 +39,7 @@ class TagsField(forms.CharField):
 class StatementForm(forms.ModelForm[Statement]):
     """Serves the app and the admin. Once it is valid, `values` goes to the action that saves it."""
 
-    enemies = ListField(
-        required=False, help_text="Statements that must not share a block with it, as A1, B2."
-    )
+    enemies = ListField(required=False, help_text="Statements that must not appear with it, as A1, B2.")
     tags = TagsField(required=False, help_text="One to a line, such as facet = Warmth.")
     seen_revision = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=2**31 - 1)
 

@@ -10,6 +10,7 @@ from forcedchoice.assembly import Assembly, AssemblyOptions, assemble
 from forcedchoice.assembly.curves import OPTION_VARIED, Point, curve_columns, first_to_reach, trace_curve
 from forcedchoice.assembly.options import CurveOptions, Variation
 from forcedchoice.desirability import summarise, with_means
+from forcedchoice.errors import InputError
 from forcedchoice.tables import form_columns, write_table
 
 
@@ -27,6 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if "target" in arguments and "vary" not in arguments:
+        raise InputError("--target needs --vary length.")
     options = read_options(arguments, CurveOptions if "vary" in arguments else AssemblyOptions)
     bank = read_bank(arguments)
     ratings = None

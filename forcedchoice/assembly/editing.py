@@ -13,13 +13,13 @@ from forcedchoice.assembly.checking import broken_in_block, broken_rules
 from forcedchoice.assembly.options import PRECISION_OBJECTIVES, AssemblyOptions
 from forcedchoice.assembly.pool import Pool
 from forcedchoice.assembly.prediction import Population, Prediction
-from forcedchoice.assembly.rules import NO_DEFAULTS, Rules
+from forcedchoice.assembly.rules import NO_DEFAULTS, Rules, locked_items
 from forcedchoice.assembly.search.objective import assess, update
 from forcedchoice.assembly.search.problem import EMPTY, Goal, goal_of
 from forcedchoice.assembly.summary import attained, summarise
 from forcedchoice.bank import Bank, Statement
 from forcedchoice.compiling import compiled
-from forcedchoice.errors import InputError
+from forcedchoice.errors import InputError, listed
 from forcedchoice.form import BLOCK_SIZES, Block, Form
 from forcedchoice.responses import Ratings
 
@@ -65,7 +65,10 @@ class Draft:
     ) -> None:
         form, self.original = original.form, original.summary
         own = {statement.item for statement in form.statements}
+        self.bank_changed = _why_incomparable(original, spares)
         others = [each for each in spares if each.item not in own and each.item not in elsewhere]
+        if self.bank_changed:
+            others = []
         bank = Bank(
             (*form.statements, *(each for each in others if each.trait in form.traits)), form.correlations
         )
@@ -87,6 +90,8 @@ class Draft:
             self._check_place(edit.block, edit.position)
             if edit.item is None:
                 del self.rows[edit.block]
+            elif self.bank_changed and edit.item not in own:
+                raise InputError(self.bank_changed)
             else:
                 self.rows |= self._swap(edit.block, edit.position, self.pool.find(edit.item), self._homes())
         self.form = Form(
@@ -195,6 +200,23 @@ class Draft:
         return _values(goal, np.array(_padded(list(self.rows.values()), 0)), changes[0], changes[1])
 
 
+def _why_incomparable(original: Assembly, spares: Sequence[Statement]) -> str | None:
+    """The form's copies cannot be matched with statements on another scale, or that point the other way."""
+    in_bank = {statement.item: statement for statement in spares}
+    pairs = [(own, in_bank[own.item]) for own in original.form.statements if own.item in in_bank]
+    rated_anew = sum(own.desirability != other.desirability for own, other in pairs)
+    agreeing: Counter[str] = Counter()
+    for own, other in pairs:
+        agreeing[own.trait] += own.key * other.key
+    if original.summary.recipe and rated_anew > len(pairs) / 2:
+        cause = "The bank no longer has the desirability values that this form was matched on"
+    elif turned := [trait for trait, balance in agreeing.items() if balance < 0]:
+        cause = f"The bank and this form key {listed(turned)} in opposite directions"
+    else:
+        return None
+    return f"{cause}, so only the form's own statements can trade places. To use others, assemble it again."
+
+
 def _options_for(original: Assembly, on_offer: set[str], rated: bool) -> AssemblyOptions:
     form, summary = original.form, original.summary
     uses = Counter(statement.item for block in form.blocks for statement in block.statements)
@@ -212,7 +234,7 @@ def _options_for(original: Assembly, on_offer: set[str], rated: bool) -> Assembl
         per_trait={trait: count for trait, count in options.per_trait.items() if trait in form.traits},
         excluded=[item for item in options.excluded if item in on_offer],
         required=[item for item in options.required if item in own],
-        locked=[entry for entry in options.locked if {part.strip() for part in entry.split("+")} <= own],
+        locked=[entry for entry in options.locked if own.issuperset(locked_items(entry, own))],
     )
     if options.uses_agreement and not rated:
         raise InputError("This form was matched on desirability ratings that have since been deleted.")

@@ -102,6 +102,5 @@ def describe_barred(rules: Rules) -> Iterator[str]:
     counted = np.zeros_like(rules.usable)
     for reason, barred in rules.barred.items():
         if count := int((barred & ~counted).sum()):
-            which = f"Each of {count} statements" if count > 1 else "One statement"
-            yield f"{which} {reason} and is left out."
+            yield f"Any statement that {reason} is left out ({count:,} in all)."
         counted |= barred

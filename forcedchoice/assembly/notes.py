@@ -6,7 +6,7 @@ import numpy as np
 
 from forcedchoice.assembly.feasibility import describe_barred
 from forcedchoice.assembly.rules import Defaults, Rules
-from forcedchoice.bank import Correlations, Statement
+from forcedchoice.bank import Correlations, Statement, traits_of
 from forcedchoice.errors import listed
 from forcedchoice.planning import ASSUMED_LOADING
 
@@ -19,6 +19,11 @@ def assumptions(statements: Sequence[Statement], correlations: Correlations | No
             f"{which} no loading, so {ASSUMED_LOADING} in the direction of the key is assumed. "
             "The predicted reliability is a rough guide until they are calibrated."
         )
+    if contrary := [each.item for each in statements if each.key * (each.loading or 0) < 0]:
+        yield (
+            f"These statements load against their key: {listed(contrary)}. The prediction follows the "
+            "loadings, but the count of mixed-keyed blocks follows the keys. Correct one or the other."
+        )
     if correlations is None:
         yield "No trait correlations were given, so the traits are assumed to be independent."
 
@@ -28,7 +33,9 @@ def notes_on_rules(rules: Rules) -> Iterator[str]:
     if pool.prior:
         yield "The prediction is corrected for choosing statements on estimated loadings."
     if pool.undirected:
-        yield f"Statements left out for having no key: {pool.undirected}."
+        yield f"Statements left out for having no key: {len(pool.undirected)}."
+    if lost := [trait for trait in traits_of(pool.undirected) if trait not in pool.traits]:
+        yield f"Traits left out because none of their statements has a key: {listed(lost)}."
     yield from describe_barred(rules)
     if not pool.rated.any() and options.min_agreement is None:
         keyed = ", and all blocks are equally keyed" if rules.mixed_blocks == 0 else ""

@@ -41,7 +41,7 @@ class Pool:
                 f"Assembly takes up to {MAX_STATEMENTS:,} statements and {MAX_TRAITS} traits, not "
                 f"{len(keyed):,} and {len(self.traits)}. Name the traits that the form should measure."
             )
-        self.undirected = len(wanted) - len(keyed)
+        self.undirected = [statement for statement in wanted if not statement.key]
         trait = np.array([self.traits.index(statement.trait) for statement in keyed])
         desirability = np.array([statement.desirability for statement in keyed], dtype=float)
         rated = ~np.isnan(desirability)

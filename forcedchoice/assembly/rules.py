@@ -1,6 +1,7 @@
 """The rules of one request, with the defaults filled in where the user stated nothing."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -76,7 +77,7 @@ class Rules:
     def locked(self) -> tuple[tuple[int, ...], ...]:
         blocks = []
         for entry in self.options.locked:
-            items = [entry] if entry in self.pool.items else [part.strip() for part in entry.split("+")]
+            items = locked_items(entry, self.pool.items)
             if len(items) > self.options.size or repeated(items):
                 raise InputError(
                     f"Locked block {entry} needs up to {self.options.size} different statements."
@@ -186,6 +187,12 @@ class Rules:
             raise InputError("At least one trait needs a weight above 0.")
         shares: Floats = weights / weights.sum()
         return shares
+
+
+def locked_items(entry: str, known: Collection[str]) -> list[str]:
+    """A name may itself hold a plus sign, as `E1+` does, if the joining ones have spaces around them."""
+    parts = [entry] if entry in known else [part.strip() for part in entry.split(" + ")]
+    return [item.strip() for part in parts for item in ([part] if part in known else part.split("+"))]
 
 
 def even_limits(total: int, parts: int, tolerance: int) -> tuple[int, int]:

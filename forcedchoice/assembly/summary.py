@@ -63,6 +63,7 @@ class Summary(BaseModel):
     @property
     def design(self) -> str:
         kinds = " and ".join(BLOCK_NAMES[size] for size in self.sizes)
+        kinds = kinds.removesuffix("s") if self.blocks == 1 else kinds
         return f"{self.blocks} {kinds}" + (f", {self.categories} categories" if self.sizes == (2,) else "")
 
     @property

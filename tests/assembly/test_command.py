@@ -60,3 +60,8 @@ def test_a_real_bank_without_loadings(run, shared, tmp_path, trait, traits):
     summary = written(tmp_path / "out")[1]
     assert list(summary["statements_per_trait"].values()) == [180 // traits] * traits
     assert "no loading" in summary["notes"][0]
+
+
+def test_a_target_is_not_silently_ignored(run, capsys):
+    assert run("--blocks 8 --target 0.7") == 1
+    assert "--target needs --vary" in capsys.readouterr().err

@@ -75,3 +75,27 @@ def test_an_uploaded_form_of_mixed_sizes_can_be_edited(content):
 def test_mistaken_edits(assembly, edit, message):
     with pytest.raises(InputError, match=message):
         Draft(assembly, (), [Edit(**edit)])
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda each: {"desirability": each.desirability + 0.3}, "desirability values"),
+        (lambda each: {"loading": -each.loading} if each.trait == "B" else {}, "key B in opposite"),
+    ],
+)
+def test_a_bank_on_another_scale_offers_no_statements(assembly, content, change, cause):
+    bank, own = changed(content, change), assembly.form.statements
+    draft = Draft(assembly, bank.statements)
+    assert cause in draft.bank_changed
+    assert all(each.statement in own for each in draft.suggest("B01", 1, "like"))
+    with pytest.raises(InputError, match=cause):
+        after(assembly, bank, next(each.item for each in content.statements if each not in own))
+
+
+def test_correcting_one_statement_leaves_the_bank_on_offer(assembly, content):
+    first = assembly.form.statements[0]
+    bank = changed(
+        content, lambda each: {"desirability": 9, "loading": -each.loading} if each == first else {}
+    )
+    assert Draft(assembly, bank.statements).bank_changed is None

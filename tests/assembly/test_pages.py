@@ -13,6 +13,7 @@ from apps.jobs.models import Job
 from apps.responses.actions import simulate_response_set
 from forcedchoice import tables
 from forcedchoice.assembly import AssemblyOptions
+from forcedchoice.assembly.options import CurveOptions
 from forcedchoice.simulation import SimulationOptions, random_form
 from tests.assembly.banks import make_ratings
 
@@ -149,7 +150,7 @@ def test_ticked_blocks_are_locked_in_a_new_request(client_of, editor, form):
         .context["form"]
         .initial
     )
-    assert initial["locked"] == ["+".join(each.item for each in form.load().blocks[1].statements)]
+    assert initial["locked"] == [" + ".join(each.item for each in form.load().blocks[1].statements)]
     assert (initial["bank"], initial["max_gap"]) == (form.bank_id, 0.5)
 
 
@@ -183,3 +184,30 @@ def test_lists_make_a_constant_number_of_queries(client_of, api_of, owner, form,
     for _ in range(5):
         actions.save_form(form.project, owner, "More", assembly, bank=form.bank)
     assert queries() <= few
+
+
+@pytest.mark.parametrize(("forms", "letter"), [(1, ""), (2, " A")])
+def test_automatic_names_differ(bank, owner, run_jobs, forms, letter):
+    for _ in range(2):
+        actions.start_assembly(bank, owner, AssemblyOptions(blocks=4, forms=forms))
+        job = run_jobs()
+    assert Form.objects.get(pk=job.result_id).name == f"Work styles, 4 pairs (2){letter}"
+
+
+def test_editing_says_when_the_desirability_context_is_gone(client_of, owner, bank, content, run_jobs):
+    context = create_context(bank, owner, "Sales", make_ratings(content))
+    actions.start_assembly(bank, owner, AssemblyOptions(blocks=4), context=context)
+    address = url("edit", Form.objects.get(pk=run_jobs().result_id))
+    assert "no longer has the desirability" not in client_of(owner).get(address).text
+    context.delete()
+    assert "no longer has the desirability" in client_of(owner).get(address).text
+
+
+def test_a_missed_target_names_the_most_reliable_form(client_of, owner, bank, run_jobs):
+    actions.start_curve(bank, owner, CurveOptions(blocks=12, vary="length", target=0.99))
+    run_jobs()
+    curve = Curve.objects.get()
+    *_, shorter, longest = curve.points.exclude(stored_summary=None)
+    longest.stored_summary["prediction"]["reliability"] = dict.fromkeys("ABCD", 0.1)
+    longest.save()
+    assert f"most reliable has {shorter.summary.design}" in client_of(owner).get(url("curve", curve)).text

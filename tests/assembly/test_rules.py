@@ -211,4 +211,18 @@ def test_a_trait_without_keys_is_left_out_unless_it_is_named(content):
     partly = changed(content, lambda each: {"loading": None} if each.trait == "A" else {})
     (found,) = assemble(partly, AssemblyOptions(blocks=6))
     assert set(found.form.traits) == set("BCD") and "having no key: 12" in found.summary.notes[0]
+    assert "has a key: A." in found.summary.notes[1]
     assert "Trait A can fill 0 of" in refusal_of(partly, blocks=6, traits=["A", "B"]).message
+
+
+@pytest.mark.parametrize(("sign", "entry"), [("+", "A1+ + B1+"), ("", "A1+B1"), ("", "A1 + B1")])
+def test_locked_names_may_hold_a_plus_sign(content, sign, entry):
+    bank = changed(content, lambda each: {"item": each.item + sign})
+    (found,) = assemble(bank, AssemblyOptions(blocks=4, locked=[entry]))
+    assert {f"A1{sign}", f"B1{sign}"} in map(set, items_of(found.form))
+
+
+def test_a_statement_that_loads_against_its_key_is_named(content):
+    bank = changed(content, lambda each: {"keying": -each.key} if each.item == "A1" else {})
+    (found,) = assemble(bank, AssemblyOptions(blocks=4, required=["A1"]))
+    assert "load against their key: A1." in found.summary.notes[0]
