@@ -60,14 +60,16 @@ def test_a_fit_is_queued_shows_its_progress_and_then_its_dashboard(client, proje
     page, summary = client.get(started.url).text, Fit.objects.get().summary
     assert "These respondents answered nothing: p4" in page
     assert f"True: {np.mean(list(summary['true_reliability'].values())):.2f}" in page
-    assert "Read this fit’s warning" in client.get(f"{started.url}scores/").text
+    assert f"Read this fit’s {len(summary['warnings'])} warnings" in client.get(f"{started.url}scores/").text
 
 
 @pytest.mark.parametrize(
     ("blocks", "size", "traits", "people"), [(12, 2, 1, 20), (1, 4, 2, 40), (30, 3, 30, 60), (8, 4, 4, 160)]
 )
 def test_every_page_works_for_any_shape(client, make_set, fitted, blocks, size, traits, people):
-    response_set = make_set(random_form(blocks, size, traits, mixed=False, seed=2), people + 1, traits != 4)
+    # A lone trait gets its direction only from blocks that mix keys.
+    form = random_form(blocks, size, traits, mixed=traits == 1, seed=2)
+    response_set = make_set(form, people + 1, traits != 4)
     fitted(response_set, prior="keying")
     fit = fitted(response_set)
     for page in PAGES:
