@@ -6,8 +6,8 @@ from rest_framework.routers import DefaultRouter
 
 from apps.assembly.api import CurveViewSet, FormViewSet
 from apps.calibration.api import CalibrationViewSet, ExplorationViewSet, PilotViewSet
-from apps.fitting.api import FitViewSet
 from apps.comparisons.api import ComparisonViewSet, ParameterTableViewSet, RatingSetViewSet
+from apps.fitting.api import FitViewSet
 from apps.items.api import BankViewSet, ContextViewSet, StatementViewSet
 from apps.jobs.api import JobViewSet
 from apps.projects.api import MemberViewSet, ProjectViewSet

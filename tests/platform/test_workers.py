@@ -33,6 +33,7 @@ def linger(start, tmp_path):
     def started(queue=Queue.QUICK):
         job = start(work.linger, arguments={"pids": str(tmp_path / "pids")}, queue=queue)
         wait_for(lambda: Job.objects.filter(pk=job.pk, step="lingering", progress=0.25).exists())
+        job.refresh_from_db()
         return job, [int(pid) for pid in (tmp_path / "pids").read_text().split()]
 
     return started
