@@ -24,7 +24,6 @@ DASHES = ("solid", "dash", "dot", "dashdot")
 SYMBOLS = ("circle", "diamond", "square", "triangle-up")
 
 DIVERGING = ((0, "#b35806"), (0.25, "#f3bd7e"), (0.5, "#f8f8f8"), (0.75, "#9db1ee"), (1, "#203c9b"))
-SEQUENTIAL = ((0, "#f2f5fe"), (0.5, "#7f99e6"), (1, "#172c73"))
 
 _AXIS = {
     "automargin": True,
