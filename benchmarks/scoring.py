@@ -18,28 +18,12 @@ from tempfile import TemporaryDirectory
 import django
 import numpy as np
 
-from forcedchoice.bank import Statement
-from forcedchoice.form import Block, Form
-from forcedchoice.simulation import SimulationOptions, simulate
+from forcedchoice.simulation import SimulationOptions, random_form, simulate
 from forcedchoice.tables import Layout, response_columns
 from forcedchoice.thurstonian import FitOptions
 
 CASES = [(30, 2, 5), (90, 2, 5), (90, 2, 30), (20, 3, 6), (30, 4, 10)]  # blocks, their size, traits
 PEOPLE, CALLS = 500, 200
-
-
-def random_form(blocks: int, size: int, traits: int) -> Form:
-    random = np.random.default_rng(1)
-
-    def block(number: int) -> Block:
-        chosen = (number + np.r_[0, 1 + random.permutation(traits - 1)[: size - 1]]) % traits
-        loadings = random.uniform(0.5, 0.85, size) * random.choice([1, -1], size, p=[0.7, 0.3])
-        parts = enumerate(zip(chosen, loadings, strict=True))
-        return Block(
-            f"b{number}", tuple(Statement(f"s{number}x{at}", f"T{t}", loading=x) for at, (t, x) in parts)
-        )
-
-    return Form(tuple(map(block, range(blocks))))
 
 
 @contextmanager
@@ -81,7 +65,7 @@ def measure(connection: http.client.HTTPConnection) -> None:
     print("| Form | One person, median (ms) | 95th percentile (ms) | Fit (s) | Its job, queued to done (s) |")
     print("|---|---|---|---|---|")
     for number, (blocks, size, traits) in enumerate(CASES):
-        form = random_form(blocks, size, traits)
+        form = random_form(blocks, size, traits, mixed=True)
         sample = simulate_response_set(
             create_form(project, user, "Form", form), user, SimulationOptions(people=PEOPLE)
         )

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from forcedchoice.charts import style
 from forcedchoice.dfit.report import GRID, Conditions, Contrast, Curves, Estimate, Impact, Unit
+from forcedchoice.diagnostics.dashboard import Z_95
 
 VERDICTS = {"No DIF": "#aab2c3", "Detectable": style.PRIMARY, "Large enough to matter": style.WARNING}
 LEGEND_WIDTH = 28
@@ -65,8 +66,8 @@ def score_shifts(conditions: Conditions) -> go.Figure:
     estimates = [
         Estimate(
             value=each.shift,
-            low=each.shift - 1.96 * each.shift_error,
-            high=each.shift + 1.96 * each.shift_error,
+            low=each.shift - Z_95 * each.shift_error,
+            high=each.shift + Z_95 * each.shift_error,
         )
         for each in conditions.traits
     ]
