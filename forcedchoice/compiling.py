@@ -26,7 +26,8 @@ def compiled(function: Kernel) -> Kernel:
 
 def without_allocation(function: Kernel) -> Kernel:
     """As `compiled`, for a kernel that makes no arrays. Reference counting can take most of its time."""
-    return cast(Kernel, numba.njit(**_SETTINGS | {"_nrt": False})(function))
+    settings: dict[str, Any] = _SETTINGS | {"_nrt": False}
+    return cast(Kernel, numba.njit(**settings)(function))
 
 
 def inlined(function: Kernel) -> Kernel:
