@@ -18,9 +18,6 @@ from forcedchoice.thurstonian.options import FitOptions
 from forcedchoice.thurstonian.priors import Priors
 from forcedchoice.thurstonian.uncertainty import Allowance, around_draws, around_normal
 
-# With fewer respondents than this, in all or for each trait correlation, normal errors are too small.
-FEW_RESPONDENTS = 100
-FEW_PER_CORRELATION = 3
 UNSETTLED = "The estimates did not settle, so do not rely on them. Try Stan, or more respondents."
 
 
@@ -47,10 +44,7 @@ def fast(
     progress: Progress,
 ) -> Found:
     given = answers[used]
-    correlations = model.size - model.parts.correlations.start
-    few = len(given) < max(FEW_RESPONDENTS, FEW_PER_CORRELATION * correlations)
-    sampled = few if options.posterior == "auto" else options.posterior == "sampled"
-    found = estimate(model, priors, given, options.seed, portion(progress, 0, 0.9), sampled)
+    found = estimate(model, priors, given, options.seed, portion(progress, 0, 0.9), options.posterior)
     progress(0.9, "Scoring")
     if found.draws is None:
         parameters, nearby = around_normal(model, found.vector, found.root, options.seed)

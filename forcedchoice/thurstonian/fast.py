@@ -19,6 +19,7 @@ from forcedchoice.thurstonian import hamiltonian
 from forcedchoice.thurstonian.climbing import climb
 from forcedchoice.thurstonian.model import Model
 from forcedchoice.thurstonian.objective import Objective
+from forcedchoice.thurstonian.options import Posterior
 from forcedchoice.thurstonian.priors import Priors
 
 MAX_PARAMETERS = 8000
@@ -55,17 +56,19 @@ def estimate(
     answers: Codes,
     seed: int,
     progress: Progress = silent,
-    sampled: bool = False,
+    posterior: Posterior = "normal",
 ) -> Estimate:
     if model.size > MAX_PARAMETERS:
         raise InputError(
             f"This model has {model.size:,} parameters, and the limit is {MAX_PARAMETERS:,}. "
             "Fit some of the traits at a time."
         )
-    objective, split = Objective(model, priors, answers), 0.3 if sampled else 1.0
+    objective, split = Objective(model, priors, answers), 1.0 if posterior == "normal" else 0.5
     point, root, converged = _approximate(objective, seed, portion(progress, 0, split))
     offset, draws = objective.offset, None
-    if sampled:
+    if posterior == "sampled" or (
+        posterior == "auto" and hamiltonian.needed(model, point[offset:], len(answers))
+    ):
         points, converged = hamiltonian.sample(objective, point, root, seed, portion(progress, split, 1))
         draws = points[:, offset:]
     return Estimate(

@@ -12,7 +12,14 @@ import numpy as np
 from forcedchoice.analysis import Progress
 from forcedchoice.arrays import Floats
 from forcedchoice.compiling import in_parallel
+from forcedchoice.thurstonian.model import Model
 from forcedchoice.thurstonian.objective import Objective
+
+FEW_RESPONDENTS = 100
+FEW_PER_CORRELATION = 3
+HIGH_LOADING = 0.65
+FEW_MIXED = 0.1
+FEW_FOR_HIGH_LOADINGS = 2000
 
 CHAINS = 2
 WARMUP = 15
@@ -22,6 +29,16 @@ TARGET_ACCEPTANCE = 0.75
 LEAST_ACCEPTANCE = 0.25
 # Accepting a draw needs only the log posterior, whose error is of second order in the sites.
 TOLERANCE = 2.0
+
+
+def needed(model: Model, vector: Floats, respondents: int) -> bool:
+    """High, equally keyed loadings are nearly alike, which leaves a long ridge that no normal follows."""
+    design, correlations = model.design, model.size - model.parts.correlations.start
+    if respondents < max(FEW_RESPONDENTS, FEW_PER_CORRELATION * correlations):
+        return True
+    mixed = np.mean(design.differences @ design.keys[design.slot_statements] != 0)
+    high = np.abs(model.utilities(vector)[0]).mean() > HIGH_LOADING
+    return bool(high and mixed < FEW_MIXED and respondents < FEW_FOR_HIGH_LOADINGS)
 
 
 def sample(

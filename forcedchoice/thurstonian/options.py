@@ -6,6 +6,8 @@ from pydantic import Field
 
 from forcedchoice.stan.options import SamplingOptions
 
+Posterior = Literal["auto", "normal", "sampled"]
+
 
 class FitOptions(SamplingOptions):
     engine: Literal["fast", "stan"] = Field(
@@ -19,12 +21,11 @@ class FitOptions(SamplingOptions):
         description="With bank, any loadings and correlations that the form carries guide the estimates, "
         "as far as the answers bear them out. With keying, only each statement's direction does.",
     )
-    posterior: Literal["auto", "normal", "sampled"] = Field(
+    posterior: Posterior = Field(
         default="auto",
         title="Posterior of the parameters",
         description="Fast engine only. Sampling takes a few times longer than the normal approximation, and "
-        "gives truer errors for loadings and correlations. With auto, samples that are small for the number "
-        "of traits get it.",
+        "gives truer errors for loadings and correlations. With auto, it is used where it matters.",
     )
     exclude_blocks: tuple[str, ...] = Field(
         default=(), title="Blocks to switch off", description="Their answers are ignored, in scoring too."
