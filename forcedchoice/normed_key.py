@@ -55,8 +55,7 @@ class NormedKey:
     @classmethod
     def from_fit(cls, fit: Fit, responses: Responses) -> Self:
         """Normed on the fit's own respondents, without those who were switched off."""
-        fitted = set(fit.scores.ids)
-        return cls.from_group(fit.key, responses.keep(np.array([name in fitted for name in responses.ids])))
+        return cls.from_group(fit.key, responses.without(fit.record.options.exclude_ids))
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -109,6 +109,11 @@ class Design:
         return csr_array((signs, (rows, self.column_slots.ravel())))
 
     @cached_property
+    def mixed_keyed(self) -> Flags:
+        """(columns,): whether the comparison's two statements have different keys."""
+        return np.asarray(self.differences @ self.keys[self.slot_statements] != 0)
+
+    @cached_property
     def block_sums(self) -> csr_array:
         return _sums(self.slot_blocks)
 

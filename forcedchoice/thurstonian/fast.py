@@ -45,10 +45,6 @@ class Estimate:
     bank_people: float = 0.0
     draws: Floats | None = None  # (draws, parameters), if sampling followed
 
-    @property
-    def covariance(self) -> Floats:
-        return self.root @ self.root.T
-
 
 def estimate(
     model: Model,

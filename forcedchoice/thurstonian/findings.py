@@ -87,9 +87,8 @@ def about_sides(design: Design, values: Reported, straight_liners: Sequence[str]
             f"These respondents kept to one answer or side in nearly every block: {listed(straight_liners)}. "
             "They were left out of the calibration. They have scores, but do not rely on them."
         )
-    keyed = design.differences @ design.keys[design.slot_statements] == 0
     banked = np.nan_to_num(np.array([statement.loading for statement in design.statements], dtype=float))
-    rises = (design.differences @ (values.loadings - banked)[design.slot_statements])[keyed]
+    rises = (design.differences @ (values.loadings - banked)[design.slot_statements])[~design.mixed_keyed]
     if len(rises) > 5 and abs(rises.mean()) > max(0.1, 5 * rises.std() / len(rises) ** 0.5):
         yield (
             f"In most blocks the {'later' if rises.mean() > 0 else 'earlier'} statement has the higher "

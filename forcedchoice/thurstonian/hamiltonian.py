@@ -33,12 +33,11 @@ TOLERANCE = 2.0
 
 def needed(model: Model, vector: Floats, respondents: int) -> bool:
     """High, equally keyed loadings are nearly alike, which leaves a long ridge that no normal follows."""
-    design, correlations = model.design, model.size - model.parts.correlations.start
+    correlations = model.size - model.parts.correlations.start
     if respondents < max(FEW_RESPONDENTS, FEW_PER_CORRELATION * correlations):
         return True
-    mixed = np.mean(design.differences @ design.keys[design.slot_statements] != 0)
     high = np.abs(model.utilities(vector)[0]).mean() > HIGH_LOADING
-    return bool(high and mixed < FEW_MIXED and respondents < FEW_FOR_HIGH_LOADINGS)
+    return bool(high and model.design.mixed_keyed.mean() < FEW_MIXED and respondents < FEW_FOR_HIGH_LOADINGS)
 
 
 def sample(
